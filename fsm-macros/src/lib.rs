@@ -1,0 +1,1 @@
+//! The procedural macro behind `fsm_runtime::state_machine!`.

@@ -1,0 +1,15 @@
+//! The chart of a state machine, and all that reads, checks or draws one.
+//!
+//! Games depend on `fsm-runtime`, which re-exports what they need from here.
+#![no_std]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(feature = "check")]
+extern crate std;
+
+pub mod chart;
+#[cfg(feature = "alloc")]
+pub mod draft;
+#[cfg(feature = "syntax")]
+pub mod syntax;

@@ -1,0 +1,3 @@
+//! The `state_machine!` language: tokens in, checked machines out.
+
+pub mod resolved;

@@ -1,0 +1,1 @@
+//! Owns the workspace's tests and examples. Games depend on `fsm-runtime`.
