@@ -9,6 +9,7 @@ extern crate alloc;
 extern crate std;
 
 pub mod chart;
+pub mod diagram;
 #[cfg(feature = "alloc")]
 pub mod draft;
 #[cfg(feature = "syntax")]
