@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec::Vec};
 
-use crate::chart::{Chart, Edge, State};
+use crate::chart::{Chart, Edge, Id, State};
 
 /// An owned chart. `Loc` is a place in the source: a span, or a file, line and column.
 #[derive(Clone, Debug)]
@@ -21,5 +21,13 @@ impl<Loc> Draft<Loc> {
     /// The chart so far.
     pub fn chart(&self) -> Chart<'_, String> {
         Chart { states: &self.states, edges: &self.edges }
+    }
+
+    /// Where the state with this id is named.
+    pub fn state_loc(&self, id: Id) -> Loc
+    where
+        Loc: Clone,
+    {
+        self.state_locs[usize::from(id)].clone()
     }
 }

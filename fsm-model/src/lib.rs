@@ -9,6 +9,10 @@ extern crate alloc;
 extern crate std;
 
 pub mod chart;
+#[cfg(feature = "check")]
+pub mod check;
+#[cfg(feature = "check")]
+pub mod diagnostic;
 pub mod diagram;
 #[cfg(feature = "alloc")]
 pub mod draft;

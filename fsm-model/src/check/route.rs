@@ -1,0 +1,25 @@
+//! What a plain transition exits and enters.
+
+use alloc::string::String;
+
+use crate::chart::{Chart, Id, ROOT, Region};
+
+/// The innermost state that a plain transition neither exits nor enters.
+pub(crate) fn turn(chart: Chart<'_, String>, source: Id, target: Id) -> Id {
+    if source != target && chart.contains(source, target) {
+        return source;
+    }
+    let keeps = |&id: &Id| id != target && chart.contains(id, target) && chart.state(id).region != Region::Parallel;
+    chart.lineage(source).skip(1).find(keeps).unwrap_or(ROOT)
+}
+
+/// The states from `inner` outwards that lie strictly inside `outer`.
+pub(crate) fn below(chart: Chart<'_, String>, outer: Id, inner: Id) -> impl Iterator<Item = Id> {
+    chart.lineage(inner).take_while(move |&id| id != outer)
+}
+
+/// Whether a plain transition needs a credit, which its region may refuse.
+pub(super) fn moves_credit(chart: Chart<'_, String>, source: Id, target: Id) -> bool {
+    let turn = turn(chart, source, target);
+    turn != source && matches!(chart.state(turn).region, Region::Concurrent { .. })
+}
