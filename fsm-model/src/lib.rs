@@ -11,6 +11,8 @@ extern crate std;
 pub mod chart;
 #[cfg(feature = "check")]
 pub mod check;
+#[cfg(feature = "xml")]
+pub mod definition;
 #[cfg(feature = "check")]
 pub mod diagnostic;
 pub mod diagram;
@@ -18,3 +20,5 @@ pub mod diagram;
 pub mod draft;
 #[cfg(feature = "syntax")]
 pub mod syntax;
+#[cfg(feature = "xml")]
+pub mod xml;

@@ -1,0 +1,77 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!-- A monster that attacks while it sees the player. A sub-machine decides how. -->
+<FSM_Machine>
+  <FSMtype Probabilistic="NO">CLASSIC</FSMtype>
+  <FSMId>MonsterClassic</FSMId>
+  <Fsm>
+    <Callback>CheckEvents</Callback>
+    <States>
+      <State Initial="YES">
+        <S_Name>SPAWN</S_Name>
+        <S_Action>WANDER</S_Action>
+        <S_inAction>APPEAR</S_inAction>
+        <S_outAction>NULL</S_outAction>
+      </State>
+      <State Initial="NO">
+        <S_Name>ATTACKING</S_Name>
+        <S_Action>CHASE</S_Action>
+        <S_inAction>ROAR</S_inAction>
+        <S_outAction>CALM_DOWN</S_outAction>
+        <S_Fsm>sub/attack.xml</S_Fsm>
+      </State>
+      <State Initial="NO">
+        <S_Name>WAITING</S_Name>
+        <S_Action>LOOK_AROUND</S_Action>
+        <S_inAction>NULL</S_inAction>
+        <S_outAction>NULL</S_outAction>
+      </State>
+    </States>
+    <Transitions>
+      <Transition>
+        <T_Name>ATTACK</T_Name>
+        <T_Origin>SPAWN</T_Origin>
+        <T_Destination>ATTACKING</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_ATTACK</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+      <Transition>
+        <T_Name>KEEP_ATTACKING</T_Name>
+        <T_Origin>ATTACKING</T_Origin>
+        <T_Destination>ATTACKING</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_ATTACK</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+      <Transition>
+        <T_Name>WAIT</T_Name>
+        <T_Origin>ATTACKING</T_Origin>
+        <T_Destination>WAITING</T_Destination>
+        <T_Action>GIVE_UP</T_Action>
+        <Events>
+          <Event><ID>EVENT_WAIT</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+      <Transition>
+        <T_Name>ATTACK</T_Name>
+        <T_Origin>WAITING</T_Origin>
+        <T_Destination>ATTACKING</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_ATTACK</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+      <Transition>
+        <T_Name>KEEP_WAITING</T_Name>
+        <T_Origin>WAITING</T_Origin>
+        <T_Destination>WAITING</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_WAIT</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+    </Transitions>
+  </Fsm>
+</FSM_Machine>

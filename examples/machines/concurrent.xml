@@ -1,0 +1,113 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!-- A monster that does two things at once: it changes colour or shape, while it moves or jumps. -->
+<FSM_Machine>
+  <FSMtype Probabilistic="NO">CONCURRENT_STATES</FSMtype>
+  <FSMId>MonsterConcurrent</FSMId>
+  <Fsm MaxConcurrent="2">
+    <Callback>CheckEvents</Callback>
+    <States>
+      <State Initial="YES">
+        <S_Name>COLOR</S_Name>
+        <S_Action>CHANGE_COLOR</S_Action>
+        <S_inAction>NULL</S_inAction>
+        <S_outAction>RESET_COLOR</S_outAction>
+        <S_Credits>1</S_Credits>
+      </State>
+      <State Initial="YES">
+        <S_Name>MOVEMENT</S_Name>
+        <S_Action>WANDER</S_Action>
+        <S_inAction>NULL</S_inAction>
+        <S_outAction>NULL</S_outAction>
+        <S_Credits>1</S_Credits>
+      </State>
+      <State Initial="NO">
+        <S_Name>SHAPE</S_Name>
+        <S_Action>CHANGE_SHAPE</S_Action>
+        <S_inAction>NULL</S_inAction>
+        <S_outAction>RESET_SHAPE</S_outAction>
+        <S_Credits>0</S_Credits>
+      </State>
+      <State Initial="NO">
+        <S_Name>JUMP</S_Name>
+        <S_Action>BOUNCE</S_Action>
+        <S_inAction>TAKE_OFF</S_inAction>
+        <S_outAction>LAND</S_outAction>
+        <S_Credits>0</S_Credits>
+      </State>
+    </States>
+    <Transitions>
+      <Transition>
+        <T_Name>TO_COLOR</T_Name>
+        <T_Origin>COLOR</T_Origin>
+        <T_Destination>COLOR</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_COLOR</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+      <Transition>
+        <T_Name>TO_SHAPE</T_Name>
+        <T_Origin>COLOR</T_Origin>
+        <T_Destination>SHAPE</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_SHAPE</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+      <Transition>
+        <T_Name>TO_COLOR</T_Name>
+        <T_Origin>SHAPE</T_Origin>
+        <T_Destination>COLOR</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_COLOR</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+      <Transition>
+        <T_Name>TO_SHAPE</T_Name>
+        <T_Origin>SHAPE</T_Origin>
+        <T_Destination>SHAPE</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_SHAPE</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+      <Transition>
+        <T_Name>TO_MOVEMENT</T_Name>
+        <T_Origin>MOVEMENT</T_Origin>
+        <T_Destination>MOVEMENT</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_MOVEMENT</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+      <Transition>
+        <T_Name>TO_JUMP</T_Name>
+        <T_Origin>MOVEMENT</T_Origin>
+        <T_Destination>JUMP</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_JUMP</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+      <Transition>
+        <T_Name>TO_MOVEMENT</T_Name>
+        <T_Origin>JUMP</T_Origin>
+        <T_Destination>MOVEMENT</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_MOVEMENT</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+      <Transition>
+        <T_Name>TO_JUMP</T_Name>
+        <T_Origin>JUMP</T_Origin>
+        <T_Destination>JUMP</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_JUMP</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+    </Transitions>
+  </Fsm>
+</FSM_Machine>

@@ -1,0 +1,97 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!-- A monster that picks one of two attacks: the first rolls 50%, and the second takes the rest. -->
+<FSM_Machine>
+  <FSMtype Probabilistic="YES">CLASSIC</FSMtype>
+  <FSMId>MonsterProbabilistic</FSMId>
+  <Fsm>
+    <Callback>CheckEvents</Callback>
+    <States>
+      <State Initial="YES">
+        <S_Name>SPAWN</S_Name>
+        <S_Action>WANDER</S_Action>
+        <S_inAction>APPEAR</S_inAction>
+        <S_outAction>NULL</S_outAction>
+      </State>
+      <State Initial="NO">
+        <S_Name>ATTACKING</S_Name>
+        <S_Action>CHASE</S_Action>
+        <S_inAction>ROAR</S_inAction>
+        <S_outAction>CALM_DOWN</S_outAction>
+      </State>
+      <State Initial="NO">
+        <S_Name>ATTACKING2</S_Name>
+        <S_Action>CIRCLE</S_Action>
+        <S_inAction>HISS</S_inAction>
+        <S_outAction>CALM_DOWN</S_outAction>
+      </State>
+      <State Initial="NO">
+        <S_Name>WAITING</S_Name>
+        <S_Action>LOOK_AROUND</S_Action>
+        <S_inAction>NULL</S_inAction>
+        <S_outAction>NULL</S_outAction>
+      </State>
+    </States>
+    <Transitions>
+      <Transition>
+        <T_Name>ATTACK</T_Name>
+        <T_Origin>SPAWN</T_Origin>
+        <T_Destination>ATTACKING</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_ATTACK</ID><Type>BASIC</Type></Event>
+        </Events>
+        <Probability>50</Probability>
+      </Transition>
+      <Transition>
+        <T_Name>ATTACK2</T_Name>
+        <T_Origin>SPAWN</T_Origin>
+        <T_Destination>ATTACKING2</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_ATTACK</ID><Type>BASIC</Type></Event>
+        </Events>
+        <Probability>100</Probability>
+      </Transition>
+      <Transition>
+        <T_Name>ATTACK</T_Name>
+        <T_Origin>WAITING</T_Origin>
+        <T_Destination>ATTACKING</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_ATTACK</ID><Type>BASIC</Type></Event>
+        </Events>
+        <Probability>50</Probability>
+      </Transition>
+      <Transition>
+        <T_Name>ATTACK2</T_Name>
+        <T_Origin>WAITING</T_Origin>
+        <T_Destination>ATTACKING2</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_ATTACK</ID><Type>BASIC</Type></Event>
+        </Events>
+        <Probability>100</Probability>
+      </Transition>
+      <Transition>
+        <T_Name>WAIT</T_Name>
+        <T_Origin>ATTACKING</T_Origin>
+        <T_Destination>WAITING</T_Destination>
+        <T_Action>GIVE_UP</T_Action>
+        <Events>
+          <Event><ID>EVENT_WAIT</ID><Type>BASIC</Type></Event>
+        </Events>
+        <Probability>100</Probability>
+      </Transition>
+      <Transition>
+        <T_Name>WAIT</T_Name>
+        <T_Origin>ATTACKING2</T_Origin>
+        <T_Destination>WAITING</T_Destination>
+        <T_Action>GIVE_UP</T_Action>
+        <Events>
+          <Event><ID>EVENT_WAIT</ID><Type>BASIC</Type></Event>
+        </Events>
+        <Probability>100</Probability>
+      </Transition>
+    </Transitions>
+  </Fsm>
+</FSM_Machine>

@@ -1,0 +1,61 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!-- Strikes from close by and casts from afar. Any other event hands the cycle back to the parent. -->
+<FSM_Machine>
+  <FSMtype Probabilistic="NO">CLASSIC</FSMtype>
+  <FSMId>MonsterAttack</FSMId>
+  <Fsm>
+    <Callback>CheckRange</Callback>
+    <States>
+      <State Initial="YES">
+        <S_Name>PHYSICAL_ATTACK</S_Name>
+        <S_Action>STRIKE</S_Action>
+        <S_inAction>RAISE_FISTS</S_inAction>
+        <S_outAction>LOWER_FISTS</S_outAction>
+      </State>
+      <State Initial="NO">
+        <S_Name>MAGIC_ATTACK</S_Name>
+        <S_Action>CAST</S_Action>
+        <S_inAction>NULL</S_inAction>
+        <S_outAction>NULL</S_outAction>
+      </State>
+    </States>
+    <Transitions>
+      <Transition>
+        <T_Name>KEEP_STRIKING</T_Name>
+        <T_Origin>PHYSICAL_ATTACK</T_Origin>
+        <T_Destination>PHYSICAL_ATTACK</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_NEAR</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+      <Transition>
+        <T_Name>BACK_OFF</T_Name>
+        <T_Origin>PHYSICAL_ATTACK</T_Origin>
+        <T_Destination>MAGIC_ATTACK</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_FAR</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+      <Transition>
+        <T_Name>KEEP_CASTING</T_Name>
+        <T_Origin>MAGIC_ATTACK</T_Origin>
+        <T_Destination>MAGIC_ATTACK</T_Destination>
+        <T_Action>NULL</T_Action>
+        <Events>
+          <Event><ID>EVENT_FAR</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+      <Transition>
+        <T_Name>CLOSE_IN</T_Name>
+        <T_Origin>MAGIC_ATTACK</T_Origin>
+        <T_Destination>PHYSICAL_ATTACK</T_Destination>
+        <T_Action>LUNGE</T_Action>
+        <Events>
+          <Event><ID>EVENT_NEAR</ID><Type>BASIC</Type></Event>
+        </Events>
+      </Transition>
+    </Transitions>
+  </Fsm>
+</FSM_Machine>

@@ -1,0 +1,226 @@
+//! Reads a file and the sub-machine files that it links to.
+
+use alloc::{collections::BTreeMap, format, string::String, string::ToString, sync::Arc, vec::Vec};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::{fs, path};
+
+use super::limits::{self, MAX_FILE_SIZE};
+use super::place::{Place, Source};
+use super::problem::{LoadError, Log, quoted};
+use super::spelling::did_you_mean;
+use super::{Checked, decode::decode, read::read};
+use crate::chart::{MAX_LEVELS, MAX_STATES};
+use crate::definition::{Definition, Word};
+
+/// Where machine files are found: under a root folder, or in memory.
+///
+/// An `S_Fsm` path with a leading slash starts at the root; any other starts at the file that holds it.
+/// No such path may lead out of both the root and the folder of the file being loaded.
+/// The default root is the working directory.
+#[derive(Clone, Debug)]
+pub struct Files(Store);
+
+#[derive(Clone, Debug)]
+enum Store {
+    Disk(PathBuf),
+    Memory(BTreeMap<PathBuf, Vec<u8>>),
+}
+
+impl Default for Files {
+    fn default() -> Self {
+        Self::under(".")
+    }
+}
+
+impl Files {
+    /// The files on disk, with this root folder.
+    pub fn under(root: impl Into<PathBuf>) -> Self {
+        Self(Store::Disk(root.into()))
+    }
+
+    /// These paths and contents alone, for a game that packs its assets or has no disk.
+    pub fn in_memory(files: impl IntoIterator<Item = (impl AsRef<Path>, impl Into<Vec<u8>>)>) -> Self {
+        Self(Store::Memory(files.into_iter().map(|(path, bytes)| (tidy(path.as_ref()), bytes.into())).collect()))
+    }
+
+    /// The `.xml` files directly in `folder`, sorted. Hidden files, which editors leave about, are left out.
+    pub fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let mut paths: Vec<PathBuf> = match &self.0 {
+            Store::Disk(_) => {
+                let entries = fs::read_dir(Path::new(".").join(folder))?;
+                entries.map(|entry| Ok(folder.join(entry?.file_name()))).collect::<io::Result<_>>()?
+            }
+            Store::Memory(files) => files.keys().filter(|path| path.parent() == Some(&tidy(folder))).cloned().collect(),
+        };
+        paths.retain(|path| {
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml"))
+                && path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
+        });
+        paths.sort();
+        Ok(paths)
+    }
+
+    /// The one spelling of `path`, by which files are told apart.
+    pub fn identify(&self, path: &Path) -> io::Result<PathBuf> {
+        match &self.0 {
+            Store::Disk(_) => Path::new(".").join(path).canonicalize(),
+            Store::Memory(_) => Ok(tidy(path)),
+        }
+    }
+
+    fn root(&self) -> &Path {
+        match &self.0 {
+            Store::Disk(root) => root,
+            Store::Memory(_) => Path::new(""),
+        }
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        match &self.0 {
+            // Opening a pipe would wait for ever.
+            Store::Disk(_) if !fs::metadata(path)?.is_file() => return Err(io::Error::other("it is not a file")),
+            Store::Disk(_) => _ = fs::File::open(path)?.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes)?,
+            Store::Memory(files) => bytes.clone_from(files.get(path).ok_or(io::ErrorKind::NotFound)?),
+        }
+        if bytes.len() > MAX_FILE_SIZE { Err(io::Error::other(limits::too_large())) } else { Ok(bytes) }
+    }
+}
+
+/// Drops each `.`, and each `..` with the folder before it.
+fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
+            component => tidy.push(component),
+        }
+    }
+    tidy
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}
+
+impl Checked {
+    /// Reads and checks the file at `path`, with its sub-machines.
+    pub fn load(path: &Path, files: &Files) -> Result<Self, LoadError> {
+        let mut loader = Loader::new(files, folder_of(path));
+        let machine = match files.identify(path).and_then(|key| Ok((files.read(&key)?, key))) {
+            Ok((bytes, key)) => loader.file(path, key, &bytes),
+            Err(error) => loader.fail(&Place::whole(path), loader.unreadable(path, &error)),
+        };
+        loader.finish(machine)
+    }
+
+    /// Reads and checks `text`, as if it were a file in the root folder.
+    pub fn parse(text: &str, files: &Files) -> Result<Self, LoadError> {
+        let (mut loader, path) = (Loader::new(files, files.root()), Path::new("<text>"));
+        let machine = match text.len() {
+            ..=MAX_FILE_SIZE => loader.source(&Source::new(path, text), files.root(), PathBuf::new()),
+            _ => loader.fail(&Place::whole(path), limits::too_large()),
+        };
+        loader.finish(machine)
+    }
+}
+
+struct Loader<'a> {
+    files: &'a Files,
+    /// The folders that links may lead into.
+    allowed: Vec<PathBuf>,
+    /// The files being read, outermost first: their keys, and their paths as shown.
+    open: Vec<(PathBuf, PathBuf)>,
+    /// Each file is read once, however many states link to it.
+    done: BTreeMap<PathBuf, Option<Arc<Definition>>>,
+    states: usize,
+    log: Log,
+}
+
+impl<'a> Loader<'a> {
+    fn new(files: &'a Files, folder: &Path) -> Self {
+        let allowed = [files.root(), folder].into_iter().filter_map(|folder| files.identify(folder).ok()).collect();
+        Self { files, allowed, open: Vec::new(), done: BTreeMap::new(), states: 0, log: Log::default() }
+    }
+
+    fn finish(self, machine: Option<Arc<Definition>>) -> Result<Checked, LoadError> {
+        match machine {
+            Some(machine) => Checked::with_log(machine, self.done.into_keys().collect(), self.log),
+            None => Err(self.log.into_error()),
+        }
+    }
+
+    fn file(&mut self, path: &Path, key: PathBuf, bytes: &[u8]) -> Option<Arc<Definition>> {
+        let source = decode(path, bytes, &mut self.log);
+        let machine = source.and_then(|source| self.source(&source, folder_of(path), key.clone()));
+        self.done.insert(key, machine.clone());
+        machine
+    }
+
+    fn source(&mut self, source: &Arc<Source>, folder: &Path, key: PathBuf) -> Option<Arc<Definition>> {
+        let mut machine = read(source, &mut self.log)?;
+        self.states += machine.states.len();
+        self.open.push((key, source.path.clone()));
+        for link in machine.states.iter_mut().filter_map(|state| state.link.as_mut()) {
+            // Past the limit, which the checks report, more files would only cost time.
+            if self.states <= MAX_STATES && !self.log.is_full() {
+                link.machine = self.follow(&link.path, folder);
+            }
+        }
+        self.open.pop();
+        Some(Arc::new(machine))
+    }
+
+    fn follow(&mut self, link: &Word, folder: &Path) -> Option<Arc<Definition>> {
+        let written = link.text.replace('\\', "/");
+        let start = if written.starts_with('/') { self.files.root() } else { folder };
+        let path = tidy(&start.join(written.trim_start_matches('/').replace('/', path::MAIN_SEPARATOR_STR)));
+        let key = match self.files.identify(&path) {
+            Ok(key) => key,
+            Err(error) => return self.fail(&link.place, self.unreadable(&path, &error)),
+        };
+        if let Some(message) = self.objection(&key, link) {
+            return self.fail(&link.place, message);
+        }
+        if let Some(machine) = self.done.get(&key) {
+            return machine.clone();
+        }
+        match self.files.read(&key) {
+            Ok(bytes) => self.file(&path, key, &bytes),
+            Err(error) => self.fail(&link.place, self.unreadable(&path, &error)),
+        }
+    }
+
+    /// Why the file with this key may not be linked from here.
+    fn objection(&self, key: &Path, link: &Word) -> Option<String> {
+        if key.starts_with("..") || !self.allowed.iter().any(|folder| key.starts_with(folder)) {
+            return Some(format!("{} leaves the root folder; move the file, or set another root", quoted(&link.text)));
+        }
+        if let Some(first) = self.open.iter().position(|(open, _)| open == key) {
+            let cycle = self.open[first..].iter().chain([&self.open[first]]);
+            let names: Vec<_> = cycle.map(|(_, path)| path.display().to_string()).collect();
+            return Some(format!("a machine cannot contain itself: {}", names.join(" -> ")));
+        }
+        (self.open.len() == MAX_LEVELS).then(limits::too_deep)
+    }
+
+    fn unreadable(&self, path: &Path, error: &io::Error) -> String {
+        let shown = quoted(&path.to_string_lossy());
+        if error.kind() != io::ErrorKind::NotFound {
+            return format!("cannot read {shown}: {error}");
+        }
+        let siblings = self.files.list(folder_of(path)).unwrap_or_default();
+        let names = siblings.iter().filter_map(|sibling| sibling.file_name()?.to_str());
+        format!(
+            "there is no file {shown}{}",
+            did_you_mean(&path.file_name().unwrap_or_default().to_string_lossy(), names)
+        )
+    }
+
+    fn fail(&mut self, place: &Place, message: String) -> Option<Arc<Definition>> {
+        self.log.error(place, message);
+        None
+    }
+}

@@ -1,0 +1,220 @@
+//! From text to a tree of the format's own tags.
+
+use alloc::{borrow::Cow, format, string::String, string::ToString, sync::Arc, vec, vec::Vec};
+use core::{error::Error, ops::Range};
+
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion, escape::unescape, name::QName};
+
+use super::place::{Place, Source};
+use super::problem::{Log, quoted};
+use super::schema::{Tag, find};
+use super::spelling::did_you_mean;
+use crate::diagnostic::nearest;
+
+/// An element, or an attribute, which counts as a child.
+pub(super) struct Node<'a> {
+    pub tag: Tag,
+    /// The value if there is one, otherwise the opening tag.
+    pub span: Range<usize>,
+    pub text: Cow<'a, str>,
+    pub children: Vec<Node<'a>>,
+}
+
+impl<'a> Node<'a> {
+    fn new(tag: Tag, span: Range<usize>) -> Self {
+        Self { tag, span, text: Cow::Borrowed(""), children: Vec::new() }
+    }
+
+    pub fn child(&self, tag: Tag) -> Option<&Self> {
+        self.children.iter().find(|child| child.tag == tag)
+    }
+
+    /// The items of the list called `list`.
+    pub fn items(&self, list: Tag) -> &[Self] {
+        self.child(list).map_or(&[], |list| &list.children)
+    }
+}
+
+/// `None` if the text is not well-formed. Unknown tags are reported and left out, so the tree is shallow.
+pub(super) fn parse<'a>(source: &'a Arc<Source>, log: &mut Log) -> Option<Node<'a>> {
+    let mut reader = Reader::from_str(&source.text);
+    // Names are compared here instead, in any letter case.
+    reader.config_mut().check_end_names = false;
+    reader.config_mut().allow_unmatched_ends = true;
+    let mut parser = Parser { source, log, open: Vec::new(), nodes: vec![Node::new(Tag::File, 0..0)] };
+    while !parser.log.is_full() {
+        let start = reader.buffer_position() as usize;
+        let event = reader.read_event();
+        let span = start..reader.buffer_position() as usize;
+        let result = match event {
+            Ok(Event::Eof) if parser.open.is_empty() => return parser.nodes.pop(),
+            Ok(event) => parser.take(event, span),
+            Err(error) => Err(malformed(reader.error_position() as usize, &error)),
+        };
+        if let Err((span, message)) = result {
+            parser.error(span, message);
+            break;
+        }
+    }
+    None
+}
+
+/// What stops the parse.
+type Fatal = (Range<usize>, String);
+
+fn malformed(at: usize, error: &dyn Error) -> Fatal {
+    (at..at + 1, format!("malformed XML: {}", error.source().unwrap_or(error)))
+}
+
+/// No file of the format nests nearly so deep.
+const MAX_DEPTH: usize = 64;
+
+struct Parser<'a, 'log> {
+    source: &'a Arc<Source>,
+    log: &'log mut Log,
+    /// The name of each element that is not closed yet.
+    open: Vec<Range<usize>>,
+    /// The file, and the open elements as far as they are known.
+    nodes: Vec<Node<'a>>,
+}
+
+impl<'a> Parser<'a, '_> {
+    fn take(&mut self, event: Event<'a>, span: Range<usize>) -> Result<(), Fatal> {
+        match event {
+            Event::Start(element) => self.start(&element, span)?,
+            Event::Empty(element) => {
+                self.start(&element, span.clone())?;
+                self.end(element.name(), span)?;
+            }
+            Event::End(element) => self.end(element.name(), span)?,
+            Event::Text(text) => self.text(text.into_inner(), span),
+            Event::CData(text) => self.text(text.into_inner(), span),
+            Event::GeneralRef(_) => {
+                let text = unescape(&self.source.text[span.clone()]).map_err(|error| malformed(span.start, &error))?;
+                self.text(text, span);
+            }
+            Event::DocType(_) => return Err((span, "a DTD is not allowed; remove the `<!DOCTYPE …>`".into())),
+            Event::Eof => {
+                let name = self.open.pop().unwrap_or(span);
+                let message = format!("the file ends before {} is closed", element(&self.source.text[name.clone()]));
+                return Err((name, message));
+            }
+            Event::Comment(_) | Event::Decl(_) | Event::PI(_) => {}
+        }
+        Ok(())
+    }
+
+    /// The innermost open element, unless it is being skipped.
+    fn current(&mut self) -> Option<&mut Node<'a>> {
+        self.nodes.get_mut(self.open.len())
+    }
+
+    fn start(&mut self, element: &BytesStart, span: Range<usize>) -> Result<(), Fatal> {
+        let name = span.start + 1..span.start + 1 + element.name().as_ref().len();
+        if self.open.len() == MAX_DEPTH {
+            return Err((name, format!("elements nest more than {MAX_DEPTH} deep")));
+        }
+        if let Some(tag) = self.identify(name.clone()) {
+            let children = self.attributes(tag, element, span.clone())?;
+            self.nodes.push(Node { children, ..Node::new(tag, span) });
+        }
+        self.open.push(name);
+        Ok(())
+    }
+
+    fn identify(&mut self, span: Range<usize>) -> Option<Tag> {
+        let name = &self.source.text[span.clone()];
+        let parent = self.current()?.tag;
+        let tag = find(parent.children(), name).or_else(|| match Tag::Machine.home_of(name) {
+            Some(home) => {
+                self.error(span.clone(), format!("{} belongs directly inside {}", element(name), element(home.name())));
+                None
+            }
+            None => self.guess(parent.children(), "tag", name, span.clone()),
+        })?;
+        if !tag.may_repeat() && self.current()?.child(tag).is_some() {
+            self.error(span, format!("a second {} in one {}; keep one", element(tag.name()), element(parent.name())));
+            return None;
+        }
+        Some(tag)
+    }
+
+    /// Reports an unknown name, and reads on as if it were the nearest, so that one slip is one error.
+    fn guess(&mut self, known: &[Tag], what: &str, name: &str, span: Range<usize>) -> Option<Tag> {
+        let names = || known.iter().map(|tag| tag.name());
+        self.error(span, format!("unknown {what} {}{}", quoted(name), did_you_mean(name, names())));
+        find(known, nearest(name, names())?)
+    }
+
+    fn attributes(&mut self, tag: Tag, element: &BytesStart, span: Range<usize>) -> Result<Vec<Node<'a>>, Fatal> {
+        let mut nodes: Vec<Node> = Vec::new();
+        for attribute in element.attributes().with_checks(false) {
+            let attribute = attribute.map_err(|error| malformed(span.start, &error))?;
+            let name = attribute.key.into_inner();
+            // Namespaces and schema hints are an editor's business.
+            if name == "xmlns" || name.contains(':') || self.log.is_full() {
+                continue;
+            }
+            let start = span.start + 1 + (name.as_ptr().addr() - element.as_ptr().addr());
+            let span = start..start + name.len();
+            let known = tag.attributes();
+            let Some(tag) = find(known, name).or_else(|| self.guess(known, "attribute", name, span.clone())) else {
+                continue;
+            };
+            if !nodes.is_empty() {
+                self.error(span, format!("a second `{}` in one tag; keep one", tag.name()));
+                continue;
+            }
+            let value =
+                attribute.normalized_value(XmlVersion::Explicit1_0).map_err(|error| malformed(start, &error))?;
+            nodes.push(Node { text: value.to_string().into(), ..Node::new(tag, span) });
+        }
+        Ok(nodes)
+    }
+
+    fn end(&mut self, name: QName, span: Range<usize>) -> Result<(), Fatal> {
+        let name = name.into_inner();
+        let closing = || quoted(&format!("</{name}>"));
+        let Some(opening) = self.open.pop() else { return Err((span, format!("{} closes nothing", closing()))) };
+        let expected = &self.source.text[opening.clone()];
+        if !expected.eq_ignore_ascii_case(name) {
+            let line = self.place(opening).line_and_column().map_or(1, |(line, _)| line);
+            return Err((span, format!("found {}, but {} of line {line} is still open", closing(), element(expected))));
+        }
+        if self.nodes.len() > self.open.len() + 1 {
+            let node = self.nodes.pop();
+            self.nodes[self.open.len()].children.extend(node);
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, text: Cow<'a, str>, span: Range<usize>) {
+        let raw = &self.source.text[span.clone()];
+        let start = span.end - raw.trim_start().len();
+        let span = start..start + raw.trim().len();
+        let Some(node) = self.current() else { return };
+        if !node.tag.children().is_empty() {
+            if !span.is_empty() {
+                self.error(span, format!("stray text {}; remove it, or make it a comment", quoted(raw.trim())));
+            }
+        } else if !node.text.is_empty() {
+            node.text.to_mut().push_str(&text);
+            node.span.end = if span.is_empty() { node.span.end } else { span.end };
+        } else if !span.is_empty() {
+            (node.text, node.span) = (text, span);
+        }
+    }
+
+    fn place(&self, span: Range<usize>) -> Place {
+        self.source.place(span)
+    }
+
+    fn error(&mut self, span: Range<usize>, message: String) {
+        self.log.error(&self.place(span), message);
+    }
+}
+
+fn element(name: &str) -> String {
+    quoted(&format!("<{name}>"))
+}
