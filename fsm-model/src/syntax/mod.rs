@@ -1,3 +1,56 @@
 //! The `state_machine!` language: tokens in, checked machines out.
 
+mod ast;
+mod cursor;
+mod nesting;
+mod parse;
+mod report;
+mod resolve;
 pub mod resolved;
+mod text;
+
+use alloc::{boxed::Box, format, vec, vec::Vec};
+
+use proc_macro2::TokenStream;
+
+use self::cursor::Cursor;
+use self::report::Report;
+use self::resolved::{Header, Invocation, Machine, Source};
+
+/// Parses, resolves and checks the machines of one invocation.
+///
+/// A fault costs only the construct that holds it: the result lists every fault, and is fit to expand all the same.
+pub fn parse(tokens: TokenStream) -> Invocation {
+    if let Err(error) = nesting::check_brackets(&tokens) {
+        return Invocation { machines: Vec::new(), errors: vec![error] };
+    }
+    let mut cursor = Cursor::new(tokens);
+    let mut report = Report::default();
+    let mut machines = Vec::new();
+    while !cursor.is_empty() {
+        let earlier_faults = report.count();
+        let Some((header, source)) = parse::machine(&mut cursor, &mut report) else { continue };
+        let source = match source {
+            ast::Source::File(path) => Source::File(path),
+            ast::Source::Inline(machine) => {
+                let mut inline = resolve::machine(*machine, &mut report);
+                inline.has_errors = report.count() > earlier_faults;
+                Source::Inline(Box::new(inline))
+            }
+        };
+        match namesake(&machines, &header) {
+            Some(first) => {
+                report.duplicate(header.name.span(), &format!("machine `{}`", header.name), first.name.span())
+            }
+            None => machines.push(Machine { header, source }),
+        }
+    }
+    Invocation { machines, errors: report.into_errors() }
+}
+
+/// An earlier machine of the same name, unless `cfg` may choose between them.
+fn namesake<'a>(machines: &'a [Machine], header: &Header) -> Option<&'a Header> {
+    let is_sure = |header: &Header| !header.attrs.iter().any(|attr| attr.path().is_ident("cfg"));
+    let mut headers = machines.iter().map(|machine| &machine.header);
+    headers.find(|other| other.name == header.name && is_sure(other) && is_sure(header))
+}

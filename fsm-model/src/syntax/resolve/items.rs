@@ -1,0 +1,136 @@
+//! The code of a state: its locals, handlers and `defer`s.
+
+use alloc::{boxed::Box, collections::BTreeMap, format, string::String, vec, vec::Vec};
+
+use proc_macro2::{Group, Span, TokenTree};
+
+use super::Resolver;
+use super::code::{Place, Scope, ends_in_sure_call};
+use super::events::pattern_text;
+use super::states::Pending;
+use crate::chart::{Caller, Id, Region, Time};
+use crate::check::{Cover, Taker};
+use crate::syntax::ast::{self, ItemKind};
+use crate::syntax::resolved::{Body, Call, Code, Handler, Item, Piece, SubMachine, TimeCode};
+use crate::syntax::text;
+
+pub fn time_text(time: &ast::Time) -> Time<String> {
+    match time {
+        ast::Time::Fixed(duration) => Time::Fixed(*duration),
+        ast::Time::Computed(tokens) => Time::Computed(text::source(tokens)),
+    }
+}
+
+impl Resolver<'_> {
+    pub fn body(&mut self, id: Id, state: Pending) -> Body {
+        (self.source, self.first_edge) = (id, self.draft.edges.len());
+        let Pending { name, attrs, params, locals, settings, items, broken } = state;
+        for tokens in broken {
+            let (has_state, has_event) = self.excuse(&tokens);
+            self.may_lead_anywhere |= !has_state;
+            self.events.may_all_be_handled |= !has_event;
+        }
+        let locals = locals.into_iter().map(|(field, value)| {
+            let faulty = || Code(vec![Piece::Call(field.name.span(), Call::Faulty)]);
+            let value = value.map_or_else(faulty, |value| self.code_in(Place::Local, &value));
+            (field, value)
+        });
+        let locals = locals.collect();
+        let latency = settings.latency.map(|(_, time)| self.time(&time));
+        let fuzzy_period = settings.fuzzy_period.map(|time| self.time(&time));
+        let sub_machine =
+            settings.sub_machine.map(|(_, (ty, args))| SubMachine { ty, args: self.code_in(Place::Expression, &args) });
+        let mut handlers = BTreeMap::new();
+        let items = items.into_iter().filter_map(|item| self.item(item, &mut handlers)).collect();
+        Body { name, attrs, params, locals, latency, fuzzy_period, sub_machine, items }
+    }
+
+    /// `handlers` holds those that a state may have only once.
+    fn item(&mut self, item: ast::Item, handlers: &mut BTreeMap<&'static str, Span>) -> Option<Item> {
+        let resolved = match item.kind {
+            ItemKind::Line(line) => self.line(*line).map(|line| Item::Line(Box::new(line))),
+            ItemKind::Defer(pattern) => self.covers(&pattern, &[]).map(|covers| {
+                self.add_taker(item.span, None, covers, false);
+                Item::Defer(pattern)
+            }),
+            ItemKind::Handler(head, block) => {
+                let is_in_place = self.check_handler(&head, item.span, handlers);
+                is_in_place.then(|| self.handler(head, block, item.span)).flatten()
+            }
+        };
+        if resolved.is_none() {
+            self.excuse(&item.tokens);
+        }
+        resolved
+    }
+
+    pub fn add_taker(&mut self, loc: Span, edge: Option<usize>, covers: Vec<Cover>, is_guarded: bool) {
+        self.facts.takers.push(Taker { source: self.source, loc, edge, covers, is_guarded });
+    }
+
+    pub fn time(&mut self, time: &ast::Time) -> TimeCode {
+        match time {
+            ast::Time::Fixed(duration) => TimeCode::Fixed(*duration),
+            ast::Time::Computed(tokens) => TimeCode::Computed(self.code_in(Place::Expression, tokens)),
+        }
+    }
+
+    /// Whether the current state is a child of a fuzzy region, as `what` needs.
+    pub fn check_fuzzy_child(&mut self, span: Span, what: &str) -> bool {
+        let is_fuzzy = matches!(self.region_around(self.source), Some(Region::Fuzzy { .. }));
+        if !is_fuzzy {
+            self.needs_region(span, what, "fuzzy", self.source);
+        }
+        is_fuzzy
+    }
+
+    fn check_handler(&mut self, head: &ast::Handler, span: Span, handlers: &mut BTreeMap<&'static str, Span>) -> bool {
+        let name = match head {
+            ast::Handler::Enter => "OnEnter",
+            ast::Handler::Update => "OnUpdate",
+            ast::Handler::Exit => "OnExit",
+            ast::Handler::Pause => "OnPause",
+            ast::Handler::Resume => "OnResume",
+            ast::Handler::Member if self.check_fuzzy_child(span, "`OnMember`") => "OnMember",
+            ast::Handler::Member => return false,
+            ast::Handler::Every(_) | ast::Handler::Event(..) | ast::Handler::Before(..) => return true,
+        };
+        if let Some(&first) = handlers.get(name) {
+            self.report.duplicate(span, &format!("`{name}` in `{}`", self.name(self.source)), first);
+            return false;
+        }
+        handlers.insert(name, span);
+        true
+    }
+
+    fn handler(&mut self, head: ast::Handler, block: Group, span: Span) -> Option<Item> {
+        let mut guard_text = None;
+        let (head, place) = match head {
+            ast::Handler::Enter => (Handler::Enter, Place::Caller(Caller::Enter)),
+            ast::Handler::Update => (Handler::Update, Place::Caller(Caller::Update)),
+            ast::Handler::Resume => (Handler::Resume, Place::Caller(Caller::Resume)),
+            ast::Handler::Member => (Handler::Member, Place::Caller(Caller::Member)),
+            ast::Handler::Exit => (Handler::Exit, Place::Exit),
+            ast::Handler::Pause => (Handler::Pause, Place::Pause),
+            ast::Handler::Every(time) => {
+                (Handler::Every(self.time(&time)), Place::Caller(Caller::Every(time_text(&time))))
+            }
+            ast::Handler::Before(pattern, guard) => {
+                self.covers(&pattern, &[])?;
+                (Handler::Before(pattern, guard.map(|guard| self.code_in(Place::Guard, &guard))), Place::Before)
+            }
+            ast::Handler::Event(pattern, guard) => {
+                let covers = self.covers(&pattern, &[])?;
+                self.add_taker(span, None, covers, guard.is_some());
+                guard_text = guard.as_deref().map(text::source);
+                let place = Place::Caller(Caller::Event(pattern_text(&pattern)));
+                (Handler::Event(pattern, guard.map(|guard| self.code_in(Place::Guard, &guard))), place)
+            }
+        };
+        let code = self.code(&[TokenTree::Group(block)], &mut Scope::new(place, guard_text));
+        if matches!(head, Handler::Enter) {
+            self.facts.sure_calls.extend(ends_in_sure_call(&code));
+        }
+        Some(Item::Handler(head, code))
+    }
+}
