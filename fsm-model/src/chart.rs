@@ -16,7 +16,7 @@ pub const MAX_STATES: usize = 4096;
 /// The deepest that states may nest.
 pub const MAX_LEVELS: usize = 64;
 /// The most edges that may leave one state.
-pub const MAX_EDGES_PER_STATE: usize = 16_384;
+pub const MAX_EDGES_PER_STATE: usize = 16_000;
 
 /// A machine's states and edges.
 #[derive(Debug, PartialEq)]

@@ -18,6 +18,7 @@ pub mod diagnostic;
 pub mod diagram;
 #[cfg(feature = "alloc")]
 pub mod draft;
+pub mod layout;
 #[cfg(feature = "syntax")]
 pub mod syntax;
 #[cfg(feature = "xml")]

@@ -1,2 +1,58 @@
 //! State machines for games.
 #![no_std]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod engine;
+mod error;
+pub mod fuzzy;
+mod machine;
+pub mod observe;
+mod stream;
+
+pub use error::{Error, Outcome, Trail};
+pub use fsm_model::chart;
+pub use fuzzy::fuzzy_eval;
+pub use machine::{Drive, Machine, NoEvent, Observed, StateEnum, UnknownState};
+pub use observe::Observer;
+pub use rand;
+pub use stream::Stream;
+
+/// Declares state machines.
+#[macro_export]
+macro_rules! state_machine {
+    // Passing `$crate` lets the generated code find this crate under any name.
+    ($($machines:tt)*) => {
+        $crate::__private::state_machine! { $crate; $($machines)* }
+    };
+}
+
+/// What generated code uses. Not public API.
+#[doc(hidden)]
+pub mod __private {
+    // Users may have shadowed any of these names.
+    pub use core::option::Option::{self, None, Some};
+    pub use core::primitive::{bool, f32, str, u16, u32, u64, usize};
+    pub use core::result::Result;
+    pub use core::time::Duration;
+
+    pub use fsm_macros::state_machine;
+    pub use fsm_model::{chart, layout};
+
+    pub use crate::engine::*;
+    pub use crate::machine::{debug_machine, parse_state};
+    pub use crate::{Error, Machine, NoEvent, Observed, Observer, Outcome, StateEnum, Stream, UnknownState, rand::Rng};
+
+    /// Makes a statement of a call.
+    #[inline(always)]
+    pub fn discard(_: bool) {}
+
+    /// Runs a block that may `return`.
+    #[inline(always)]
+    pub fn block(block: impl FnOnce()) {
+        block();
+    }
+}

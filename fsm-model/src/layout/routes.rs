@@ -1,0 +1,78 @@
+//! Works out where each edge turns, and which rules apply to it.
+
+use super::Route;
+use super::flag::{self, Flags};
+use crate::chart::{Caller, Chart, Edge, Id, ROOT, Region, Target, Trigger};
+
+/// The route of one edge, without its timer and latch.
+pub(super) fn route<Text>(chart: Chart<'_, Text>, index: usize, flags: Flags) -> Route {
+    let edge = &chart.edges[index];
+    let source = edge.source;
+    let target = edge.target.state().unwrap_or(source);
+    let domain = domain(chart, edge);
+    let child_toward = |id| chart.lineage(id).take_while(|&id| id != domain).last().unwrap_or(domain);
+    let mut flags = flags | verb_flags(chart, edge, domain) | trigger_flags(&edge.trigger);
+    let is_event = matches!(edge.trigger, Trigger::Event(_) | Trigger::Call(Caller::Event(_)));
+    if !is_event && domain == source && matches!(edge.target, Target::State(_) | Target::Clear(_)) {
+        flags |= flag::HOLDS;
+    }
+    if needs_latch(chart, edge, flags) {
+        flags |= flag::LATCHED;
+    }
+    let (from, to) = (child_toward(source), child_toward(target));
+    Route { flags, index: index as u32, source, target, domain, from, to, line: edge.line, latch: 0, timer: 0 }
+}
+
+fn domain<Text>(chart: Chart<'_, Text>, edge: &Edge<Text>) -> Id {
+    let source = edge.source;
+    let mut ancestors = chart.lineage(source).skip(1);
+    let region = |id| &chart.state(id).region;
+    match edge.target {
+        Target::Stay => source,
+        Target::Push(target) | Target::Clear(target) => chart.state(target).parent,
+        Target::Pop => ancestors.find(|&id| matches!(region(id), Region::Stack)).unwrap_or(source),
+        Target::State(target) if target != source && chart.contains(source, target) => source,
+        Target::State(target) => ancestors
+            .find(|&id| id != target && chart.contains(id, target) && !matches!(region(id), Region::Parallel))
+            .unwrap_or(ROOT),
+    }
+}
+
+fn verb_flags<Text>(chart: Chart<'_, Text>, edge: &Edge<Text>, domain: Id) -> Flags {
+    let is_split = |id| !matches!(chart.state(id).region, Region::Finite | Region::Fuzzy { .. });
+    match (edge.target, &chart.state(domain).region) {
+        (Target::Stay, _) => flag::STAY,
+        (Target::Push(_), _) => flag::PUSH | flag::BY_STACK,
+        (Target::Pop, _) => flag::POP | flag::BY_STACK,
+        (Target::Clear(_), _) => flag::CLEAR | flag::BY_STACK,
+        (Target::State(_), _) if domain == edge.source => flag::INWARD,
+        (Target::State(_), Region::Stack) => flag::BY_STACK,
+        (Target::State(_), Region::Concurrent { .. }) => flag::BY_CREDIT,
+        (Target::State(_), _) => {
+            let crosses = chart.lineage(edge.source).skip(1).take_while(|&id| id >= domain).any(is_split);
+            if crosses { flag::LEAVES_TRACK } else { 0 }
+        }
+    }
+}
+
+fn trigger_flags<Text>(trigger: &Trigger<Text>) -> Flags {
+    match trigger {
+        Trigger::Polled | Trigger::Call(Caller::Update) => flag::RENEWS,
+        Trigger::Enter | Trigger::Done | Trigger::Call(Caller::Enter | Caller::Resume) => flag::CHAINED,
+        _ => 0,
+    }
+}
+
+/// An `after` line that is sure to exit its state has nothing to remember.
+fn needs_latch<Text>(chart: Chart<'_, Text>, edge: &Edge<Text>, flags: Flags) -> bool {
+    match edge.trigger {
+        Trigger::When(_) => true,
+        Trigger::After(_) => {
+            flags & (flag::STAY | flag::INWARD | flag::BY_STACK | flag::BY_CREDIT) != 0
+                || edge.chance.is_some()
+                || edge.weight.is_some()
+                || chart.state(edge.source).latency.is_some()
+        }
+        _ => false,
+    }
+}

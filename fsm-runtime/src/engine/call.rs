@@ -1,0 +1,311 @@
+//! The calls that users make: starting a machine, doing the work, and handling what that raised.
+
+use core::time::Duration;
+
+use fsm_model::chart::ROOT;
+use fsm_model::layout::{BUSY_WORD, Layout, ROOT_CURSOR, flag};
+
+use super::entry::Mode;
+use super::mail::{Letter, Status};
+use super::view::STOPPED;
+use super::{Any, Compiled, Handlers, Memory, Model, Packed, Parts, Post, Run, Verdict, View, Watch};
+use crate::error::Trail;
+use crate::{Error, Outcome, StateEnum};
+
+/// The most raised events that one call handles.
+const MAX_RAISED: u32 = 1000;
+
+/// The flags of a machine that may store events.
+const MAIL: flag::Flags = flag::QUEUES | flag::SUB;
+
+/// A compiled machine's tables.
+#[inline(always)]
+pub const fn layout<M: Model>() -> &'static Layout<'static> {
+    const { M::LAYOUT.unwrap() }
+}
+
+/// A view of a compiled machine.
+#[inline(always)]
+pub fn view<M: Compiled>(machine: &M) -> View<'static, '_> {
+    View::new(layout::<M>(), machine.parts().0.words())
+}
+
+#[inline(always)]
+pub(crate) fn open<'a, M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
+    machine: &'a mut M,
+    dt: Duration,
+    context: C,
+    observer: &'a mut O,
+) -> Run<'a, M, C, O> {
+    let (cells, data, mailbox) = machine.parts_mut();
+    Run::new(Parts { layout: layout::<M>(), cells, data, mail: mailbox.mail(), dt }, context, observer)
+}
+
+/// One tick.
+#[inline(always)]
+pub fn process<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
+    machine: &mut M,
+    dt: Duration,
+    context: C,
+    observer: &mut O,
+) -> Result<(), Error> {
+    if let Some(observer) = observer.observer() {
+        observer.tick(dt);
+    }
+    let mut run = open(machine, dt, context, observer);
+    if run.begin() && run.tick() {
+        return run.finish();
+    }
+    // The slow path gets its own `Run`, so that this one can live in registers.
+    let context = run.into_context();
+    wake_and_process(machine, dt, context, observer)
+}
+
+#[cold]
+#[inline(never)]
+fn wake_and_process<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
+    machine: &mut M,
+    dt: Duration,
+    context: C,
+    observer: &mut O,
+) -> Result<(), Error> {
+    let mut run = open(machine, dt, context, observer);
+    if run.wake_and_drain() {
+        run.tick();
+    }
+    run.finish()
+}
+
+/// One event.
+#[inline(always)]
+pub fn send<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
+    machine: &mut M,
+    event: M::Event,
+    context: C,
+    observer: &mut O,
+) -> Result<Outcome, Error> {
+    let mut run = open(machine, Duration::ZERO, context, observer);
+    if run.begin()
+        && let Some(verdict) = run.show(&event, true)
+    {
+        return run.finish_send(event, verdict);
+    }
+    let context = run.into_context();
+    wake_and_send(machine, event, context, observer)
+}
+
+#[cold]
+#[inline(never)]
+fn wake_and_send<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
+    machine: &mut M,
+    event: M::Event,
+    context: C,
+    observer: &mut O,
+) -> Result<Outcome, Error> {
+    let mut run = open(machine, Duration::ZERO, context, observer);
+    let verdict = if run.wake_and_drain() { run.show(&event, true) } else { None };
+    run.finish_send(event, verdict.unwrap_or(Verdict::Ignored))
+}
+
+/// A transition forced from outside.
+pub fn set_state<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
+    machine: &mut M,
+    state: M::State,
+    context: C,
+    observer: &mut O,
+) -> Result<(), Error> {
+    let mut run = open(machine, Duration::ZERO, context, observer);
+    if run.wake_and_drain() {
+        match M::NAMES.lineage(state.id()).map(|id| M::NAMES.state(id)).find(|state| state.has_params) {
+            Some(state) => run.fsm.fault = Some(Error::NeedsArguments { state: state.name }),
+            None => run.force(state.id()),
+        }
+    }
+    run.finish_cold()
+}
+
+/// Enters the initial states, unless the machine is running.
+pub fn start<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
+    machine: &mut M,
+    context: C,
+    observer: &mut O,
+) -> Result<(), Error> {
+    let mut run = open(machine, Duration::ZERO, context, observer);
+    if run.fsm.word(ROOT_CURSOR) == STOPPED {
+        *run.fsm.word_mut(ROOT_CURSOR) = 0;
+    }
+    run.wake();
+    run.finish_cold()
+}
+
+/// Exits all states, forgets history and starts.
+pub fn reset<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
+    machine: &mut M,
+    context: C,
+    observer: &mut O,
+) -> Result<(), Error> {
+    let mut run = open(machine, Duration::ZERO, context, observer);
+    run.stop();
+    run.forget();
+    run.start(Mode::Fresh);
+    run.finish_cold()
+}
+
+/// Exits all states.
+pub fn stop<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(machine: &mut M, context: C, observer: &mut O) {
+    open(machine, Duration::ZERO, context, observer).stop();
+}
+
+impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
+    #[inline(always)]
+    fn into_context(self) -> C {
+        self.context
+    }
+
+    /// Marks the machine busy. False if it was already, because a handler panicked in the last call.
+    #[inline(always)]
+    fn begin(&mut self) -> bool {
+        if uses!(M, flag::GUARDED) { core::mem::replace(self.fsm.word_mut(BUSY_WORD), 1) == 0 } else { true }
+    }
+
+    /// Handles queued events, and gives the call's result.
+    #[inline(always)]
+    fn finish(&mut self) -> Result<(), Error> {
+        if uses!(M, MAIL) && self.fsm.mail.has_letters() {
+            self.drain();
+        }
+        if uses!(M, flag::GUARDED) {
+            *self.fsm.word_mut(BUSY_WORD) = 0;
+        }
+        if uses!(M, MAIL | flag::CHAINS)
+            && let Some(fault) = self.fsm.fault
+        {
+            return Err(fault);
+        }
+        Ok(())
+    }
+
+    fn finish_cold(&mut self) -> Result<(), Error> {
+        self.finish().and(self.fsm.fault.map_or(Ok(()), Err))
+    }
+
+    #[inline(always)]
+    fn finish_send(&mut self, event: M::Event, verdict: Verdict) -> Result<Outcome, Error> {
+        self.file(event, verdict, self.fsm.mail.len());
+        self.finish()?;
+        Ok(verdict.into())
+    }
+
+    /// Starts a machine that has yet to, or repairs one in which a handler panicked.
+    pub(crate) fn wake(&mut self) {
+        self.begin();
+        match self.fsm.word(ROOT_CURSOR) {
+            STOPPED => {}
+            0 => self.start(Mode::Fresh),
+            _ => {
+                self.repair(self.fsm.layout().node(ROOT));
+                self.fsm.is_unsettled = true;
+                self.settle_entry();
+            }
+        }
+    }
+
+    /// Like [`Run::wake`], and says whether the call's own work can follow.
+    fn wake_and_drain(&mut self) -> bool {
+        self.wake();
+        if uses!(M, MAIL) {
+            self.drain();
+        }
+        self.fsm.view().is_running() && !self.fsm.is_aborted()
+    }
+
+    pub(crate) fn start(&mut self, mode: Mode) {
+        self.begin();
+        self.enter_one::<Any>(ROOT);
+        if matches!(mode, Mode::Fresh) {
+            self.enter_below::<Any>(ROOT);
+        } else {
+            self.enter_region(self.fsm.layout().node(ROOT), mode);
+        }
+        self.fsm.recall = None;
+        self.settle_entry();
+    }
+
+    /// Takes what an entry that no transition caused has left pending.
+    pub(super) fn settle_entry(&mut self) {
+        if uses!(M, flag::CHAINS | flag::SUB) && self.fsm.is_unsettled {
+            self.settle(ROOT, None);
+        }
+    }
+
+    pub(crate) fn stop(&mut self) {
+        self.begin();
+        self.exit_track(self.fsm.layout().node(ROOT));
+        *self.fsm.word_mut(ROOT_CURSOR) = STOPPED;
+        self.fsm.mail.clear();
+        // Events that did not fit while it was exiting would have been dropped with the rest.
+        self.fsm.fault = None;
+        if uses!(M, flag::GUARDED) {
+            *self.fsm.word_mut(BUSY_WORD) = 0;
+        }
+    }
+
+    /// Makes a machine that is not running as it was when new, but for its random stream.
+    pub(crate) fn forget(&mut self) {
+        self.fsm.cells.words_mut().fill(0);
+        self.fsm.cells.degrees_mut().fill(Packed(0.0));
+    }
+
+    /// Passes an event through the machine. `None`, with nothing done, if it is not ready for one.
+    #[inline(always)]
+    fn show(&mut self, event: &M::Event, is_new: bool) -> Option<Verdict> {
+        if is_new {
+            self.before(event);
+        }
+        match self.offer(event) {
+            Some(reply) => Some(reply.verdict),
+            None => None,
+        }
+    }
+
+    /// Disposes of an event that has been offered. If it was deferred, it goes to `place` in the queue.
+    #[inline(always)]
+    fn file(&mut self, event: M::Event, verdict: Verdict, place: usize) {
+        if O::IS_ACTIVE
+            && let Some(observer) = self.observer.observer()
+        {
+            observer.event(M::event_name(self.data, &event), verdict.into());
+        }
+        if uses!(M, MAIL) && verdict == Verdict::Kept {
+            self.fsm.post(place, Letter { event, status: Status::Deferred });
+        } else if const { M::HELD > 0 } {
+            self.fsm.mail.keep(event);
+        }
+    }
+
+    /// Handles the raised events, and the deferred ones that a transition has made ready.
+    #[inline(never)]
+    fn drain(&mut self) {
+        let mut raised = 0;
+        let mut trail = Trail::new(M::NAMES);
+        loop {
+            if core::mem::take(&mut self.fsm.has_moved) {
+                self.fsm.mail.wake_deferred();
+            }
+            if self.fsm.is_aborted() {
+                return self.fsm.mail.drop_raised();
+            }
+            let Some((place, Letter { event, status })) = self.fsm.mail.take_due() else { return };
+            raised += u32::from(status == Status::Raised);
+            if raised > MAX_RAISED - Trail::CAPACITY as u32 {
+                trail.push(self.fsm.view().innermost());
+            }
+            if raised > MAX_RAISED {
+                self.fsm.fault = Some(trail.into_error());
+                continue;
+            }
+            let verdict = self.show(&event, status == Status::Raised).unwrap_or(Verdict::Ignored);
+            self.file(event, verdict, place);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Exiting states, innermost first.
+
+use fsm_model::chart::Id;
+use fsm_model::layout::{Node, flag};
+
+use super::nested::Op;
+use super::{Any, Flow, Fsm, Handlers, Model, Place, Run, Watch};
+
+impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
+    /// Exits all below `state`. `L` was its track's leaf, and still is if `EXACT`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn exit_below<L: Place<M>, P: Place<M>, const EXACT: bool>(&mut self, leaf: Id, state: Id) {
+        let node = node!(self, P, state);
+        if has!(P, node, flag::INLINE) {
+            if const { P::IS_KNOWN && P::MAY & flag::EXIT_BELOW == 0 } {
+                *self.fsm.word_mut(node.cursor as usize) = node.id + 1;
+            } else if EXACT || (L::IS_KNOWN && self.fsm.cursor(node) == leaf + 1) {
+                self.exit_region::<L>(leaf);
+                self.exit_up::<L>(leaf, node.id);
+            } else {
+                self.exit_children(node.id);
+            }
+        } else {
+            self.exit_region::<P>(node.id);
+        }
+    }
+
+    /// Exits all below `state`, even if an entry was cut short there.
+    pub(crate) fn exit_children(&mut self, state: Id) {
+        let leaf = self.fsm.cursor(self.fsm.layout().node(state)) - 1;
+        self.exit_region::<Any>(leaf);
+        if leaf != state {
+            self.exit_up::<Any>(leaf, state);
+        }
+    }
+
+    /// Exits a track's state with all below it, if it is entered.
+    pub(crate) fn exit_track(&mut self, track: &Node) {
+        if self.fsm.view().is_on_track(track) {
+            self.exit_children(track.id);
+            self.exit_one::<Any>(track.id);
+        }
+    }
+
+    /// Exits the tracks or the sub-machine below a leaf.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn exit_region<L: Place<M>>(&mut self, leaf: Id) {
+        let node = node!(self, L, leaf);
+        if has!(L, node, flag::STACK) {
+            self.exit_stack(node, None);
+        } else if has!(L, node, flag::CONCURRENT) {
+            self.exit_concurrent(node);
+        } else if has!(L, node, flag::PARALLEL) {
+            for child in self.fsm.layout().children(node).rev() {
+                self.exit_track(child);
+            }
+        } else if has!(L, node, flag::SUB) {
+            self.call_sub(node, Op::Stop);
+        }
+    }
+
+    /// Exits `state`, whose children have exited, and its ancestors below `domain`, which is on its track.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn exit_up<P: Place<M>>(&mut self, state: Id, domain: Id) {
+        let node = node!(self, P, state);
+        self.exit_one::<P>(node.id);
+        if has!(P, node, flag::TRACK) {
+        } else if node.parent != domain {
+            self.exit_up::<P::Parent>(node.parent, domain);
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn exit_one<P: Place<M>>(&mut self, state: Id) {
+        let node = node!(self, P, state);
+        if has!(P, node, flag::EXIT) {
+            call!(self, exit(node.id));
+        }
+        *self.fsm.word_mut(node.cursor as usize) = if has!(P, node, flag::TRACK) { 0 } else { node.parent + 1 };
+        if const { !P::IS_KNOWN && M::USES & flag::GUARDED != 0 } {
+            self.fsm.note_left(node);
+        }
+        if O::IS_ACTIVE {
+            self.report(node.id, |observer, state| observer.exit(state));
+        }
+        if has!(P, node, flag::LATENCY) {
+            self.fsm.cancel_wait(node);
+        }
+        if has!(P, node, flag::PARKS) {
+            self.fsm.drop_pending(node);
+        }
+        if has!(P, node, flag::DATA) {
+            M::drop_data(node.id, self.data);
+        }
+    }
+}
+
+impl<M: Model> Fsm<'_, M> {
+    /// Starts to note in [`Fsm::cut`] how much of this state's lineage exits.
+    #[inline(always)]
+    pub(super) fn watch_lineage(&mut self, origin: Id) {
+        (self.origin, self.cut) = (origin, Flow::ON);
+    }
+
+    #[inline(always)]
+    pub(super) fn note_left(&mut self, node: &Node) {
+        if node.contains(self.origin) {
+            self.cut = self.cut.and(Flow(node.depth));
+        }
+    }
+}

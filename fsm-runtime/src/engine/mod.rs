@@ -1,0 +1,70 @@
+//! The loops that run every machine, compiled or loaded. Not public API.
+//!
+//! The engine walks the tables of [`fsm_model::layout`] and calls a machine's code through
+//! [`Handlers`]. A [`Run`] is one call on one machine; the files here each add one job to it.
+//!
+//! Most functions are generic over a [`Place`]: a state that is either known at compile time
+//! ([`At`]) or not ([`Any`]). For a small machine the macro names each state as a type, the tests on
+//! its flags fold away, and the same functions become the straight code of a hand-written `match`.
+
+/// Whether a node or route has any of the flags, as a constant wherever its [`Place`] or [`Way`] allows.
+macro_rules! has {
+    ($row:ident, $flags:expr) => {
+        const { M::USES & ($flags) != 0 }
+        &&$row.flags & ($flags) != 0
+    };
+    ($known:ty, $row:expr, $flags:expr) => {
+        const { <$known>::MAY & ($flags) != 0 }
+        &&(<$known>::IS_KNOWN || $row.flags & ($flags) != 0)
+    };
+}
+
+/// Whether any state or route of the machine has any of the flags.
+macro_rules! uses {
+    ($model:ty, $flags:expr) => {
+        const { <$model>::USES & ($flags) != 0 }
+    };
+}
+
+/// The node of a state, as a constant wherever its [`Place`] allows.
+macro_rules! node {
+    ($run:expr, $place:ty, $id:expr) => {
+        if <$place>::IS_KNOWN { <$place>::NODE } else { $run.fsm.layout().node($id) }
+    };
+}
+
+/// Calls one of the machine's [`Handlers`].
+macro_rules! call {
+    ($run:expr, $handler:ident($($argument:expr),*)) => {
+        M::$handler($($argument,)* &mut $run.fsm, $run.data, &mut $run.context)
+    };
+}
+
+pub mod call;
+mod cells;
+mod chain;
+mod entry;
+mod exit;
+mod fsm;
+mod latency;
+mod lines;
+mod mail;
+mod model;
+pub mod nested;
+mod offer;
+mod place;
+mod region;
+mod run;
+mod tick;
+mod time;
+mod transition;
+mod view;
+
+pub use cells::{Cells, Memory, Packed};
+pub use fsm::Fsm;
+pub use lines::Weight;
+pub use mail::{Mail, Mailbox, NoMail, PickMail, Post, Wants, queue_len};
+pub use model::{Compiled, Handlers, Model, Parts};
+pub use place::{Any, At, Follow, Known, Place, Via, Visit, Way};
+pub use run::{Flow, Reply, Run, Unobserved, Verdict, Watch};
+pub use view::{ActiveStates, View};

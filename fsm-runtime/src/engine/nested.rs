@@ -1,0 +1,188 @@
+//! A separately declared machine that runs as the children of a state.
+
+use core::time::Duration;
+
+use fsm_model::chart::ROOT;
+use fsm_model::layout::{BUSY_WORD, Node, flag};
+
+pub use super::entry::Mode;
+use super::{Compiled, Flow, Fsm, Handlers, Mail, Memory, Model, Parts, Reply, Run, Verdict, Watch};
+use crate::Error;
+
+/// What a state asks of its sub-machine.
+pub enum Op<'e, E> {
+    /// Enter, afresh or as it last was.
+    Start(Mode),
+    /// Exit.
+    Stop,
+    /// Enter what a handler's panic left unentered.
+    Repair,
+    /// Tick.
+    Tick,
+    /// Run its `OnBefore`s.
+    Before(&'e E),
+    /// Take an event.
+    Offer(&'e E),
+    /// Run its `OnPause`s.
+    Pause,
+    /// Run its `OnResume`s.
+    Resume,
+}
+
+/// A sub-machine's answer.
+pub struct Report {
+    verdict: Verdict,
+    has_moved: bool,
+    is_done: bool,
+    fault: Option<Error>,
+}
+
+impl Report {
+    /// Nothing happened.
+    pub const IDLE: Self = Self { verdict: Verdict::Ignored, has_moved: false, is_done: false, fault: None };
+}
+
+/// A machine that can run inside one whose events are `E`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot run inside a machine whose events are `{E}`",
+    label = "this machine has another event type",
+    note = "declare one enum and name it in both machines with `events Path;`, or give the sub-machine no events"
+)]
+pub trait Shares<E>: Model {
+    /// The event as its own, if it takes any.
+    fn event(event: &E) -> Option<&Self::Event>;
+
+    /// The outer machine's mail as its own.
+    fn mail(mail: Mail<'_, E>) -> Mail<'_, Self::Event>;
+}
+
+/// Where a state keeps the words that its sub-machine had when it last stopped.
+pub trait Recall<S: Model> {
+    /// Nothing kept.
+    const EMPTY: Self;
+
+    /// Keeps the words of `cells`.
+    fn keep(&mut self, _cells: &S::Cells) {}
+
+    /// The words.
+    fn words(&self) -> Option<&[u16]> {
+        None
+    }
+}
+
+/// For a state without history.
+impl<S: Model> Recall<S> for () {
+    const EMPTY: Self = ();
+}
+
+/// The [`Recall`] of a state with history.
+pub type Words<S> = Option<<<S as Model>::Cells as Memory>::Words>;
+
+impl<S: Model> Recall<S> for Words<S> {
+    const EMPTY: Self = None;
+
+    fn keep(&mut self, cells: &S::Cells) {
+        *self = Some(cells.copy_words());
+    }
+
+    fn words(&self) -> Option<&[u16]> {
+        self.as_ref().map(AsRef::as_ref)
+    }
+}
+
+/// All that a sub-machine is lent for one [`Op`], but for its context.
+pub struct Link<'l, E, R, O: ?Sized> {
+    op: Op<'l, E>,
+    dt: Duration,
+    mail: Mail<'l, E>,
+    recall: &'l mut R,
+    observer: &'l mut O,
+}
+
+impl<'l, E, R, O: Watch + ?Sized> Link<'l, E, R, O> {
+    /// Lends what `fsm` has.
+    #[inline(always)]
+    pub fn new<M: Model<Event = E>>(
+        op: Op<'l, E>,
+        fsm: &'l mut Fsm<'_, M>,
+        recall: &'l mut R,
+        observer: &'l mut O,
+    ) -> Self {
+        Self { op, dt: fsm.dt, mail: fsm.mail.lend(), recall, observer }
+    }
+
+    /// Carries out the op on `machine`.
+    #[inline]
+    pub fn run<S: Compiled + Handlers<C> + Shares<E>, C>(self, machine: &mut S, context: C) -> Report
+    where
+        R: Recall<S>,
+    {
+        let (cells, data, _) = machine.parts_mut();
+        let parts = Parts { layout: super::call::layout::<S>(), cells, data, mail: S::mail(self.mail), dt: self.dt };
+        let mut run = Run::<S, C, O>::new(parts, context, self.observer);
+        let root = run.fsm.layout().node(ROOT);
+        let mut verdict = Verdict::Ignored;
+        match self.op {
+            Op::Start(mode) => {
+                run.fsm.recall = self.recall.words().filter(|_| mode.restores());
+                if run.fsm.recall.is_none() {
+                    run.forget();
+                }
+                run.start(if run.fsm.recall.is_some() { mode } else { Mode::Fresh });
+            }
+            Op::Stop => {
+                self.recall.keep(run.fsm.cells);
+                run.exit_track(root);
+            }
+            Op::Repair => run.wake(),
+            Op::Tick => _ = run.tick(),
+            Op::Before(event) => S::event(event).into_iter().for_each(|event| run.before(event)),
+            Op::Offer(event) => {
+                verdict = S::event(event).and_then(|event| run.offer(event)).map_or(verdict, |reply| reply.verdict)
+            }
+            Op::Pause => run.pause(root),
+            Op::Resume => {
+                run.resume(root);
+                run.settle_entry();
+            }
+        }
+        if uses!(S, flag::GUARDED) {
+            *run.fsm.word_mut(BUSY_WORD) = 0;
+        }
+        let is_done = uses!(S, flag::FINAL | flag::SUB) && run.fsm.view().is_done(root);
+        Report { verdict, has_moved: run.fsm.has_moved, is_done, fault: run.fsm.fault }
+    }
+}
+
+impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
+    /// Passes an op to a state's sub-machine, and notes what came of it.
+    #[inline]
+    pub(super) fn call_sub(&mut self, node: &'a Node, op: Op<'_, M::Event>) -> Verdict {
+        let is_resuming = matches!(op, Op::Resume);
+        let report = M::sub(node.id, op, self.observer, &mut self.fsm, self.data, &mut self.context);
+        self.fsm.has_moved |= report.has_moved;
+        if report.fault.is_some() && !self.fsm.is_aborted() {
+            self.fsm.fault = report.fault;
+            // Settling is what ends a call after a flip-flop.
+            self.fsm.is_unsettled = true;
+        }
+        let was_done = core::mem::replace(self.fsm.word_mut(node.region_word()), report.is_done.into()) != 0;
+        if report.is_done && (is_resuming || !was_done) {
+            self.fsm.note_done(node);
+        }
+        report.verdict
+    }
+
+    /// Like [`Run::call_sub`], and takes the `on done` transitions that follow.
+    #[inline]
+    pub(super) fn step_sub(&mut self, node: &'a Node, op: Op<'_, M::Event>) -> Reply {
+        let verdict = self.call_sub(node, op);
+        Reply { verdict, flow: if self.fsm.is_unsettled { self.settle(node.id, None) } else { Flow::ON } }
+    }
+
+    /// Starts a sub-machine. One that may be resumed has a word that `reset` clears, to say that it has run before.
+    pub(super) fn start_sub(&mut self, node: &'a Node, mode: Mode) {
+        let has_run = node.has(flag::REMEMBERS) && core::mem::replace(self.fsm.word_mut(node.last as usize), 1) != 0;
+        self.call_sub(node, Op::Start(if has_run { mode } else { Mode::Fresh }));
+    }
+}

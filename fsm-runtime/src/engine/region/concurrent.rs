@@ -1,0 +1,183 @@
+//! Concurrent regions: children are active while they hold credits.
+
+use fsm_model::chart::ROOT;
+use fsm_model::layout::{Node, Route, flag};
+
+use crate::engine::entry::Mode;
+use crate::engine::{Any, Flow, Fsm, Handlers, Model, Reply, Run, View, Watch};
+
+/// The bits of a child's marks: it is still to be visited in this step; it has taken a `stay`.
+const DUE: u16 = 1;
+const STAYED: u16 = 2;
+
+const fn marks(child: &Node) -> usize {
+    child.cursor as usize + 1
+}
+
+/// The word with how many credits reached the child in this step.
+const fn arrivals(child: &Node) -> usize {
+    child.cursor as usize + 2
+}
+
+impl View<'_, '_> {
+    #[inline(always)]
+    pub(crate) fn credits(self, child: &Node) -> u16 {
+        self.words[child.share as usize]
+    }
+
+    /// Whether the region has been active before, and could be entered as it was left.
+    pub(in crate::engine) fn can_restore_credits(self, owner: &Node) -> bool {
+        let mut holders = self.layout.children(owner).filter(|child| self.credits(child) > 0).peekable();
+        holders.peek().is_some() && holders.all(|child| !child.has(flag::PARAMS))
+    }
+}
+
+impl<M: Model> Fsm<'_, M> {
+    #[inline]
+    pub(in crate::engine) fn may_move_credit(&self, route: &Route) -> bool {
+        let (layout, view) = (self.layout(), self.view());
+        let (owner, from, to) = (layout.node(route.domain), layout.node(route.from), layout.node(route.to));
+        if from.id == to.id {
+            return true;
+        }
+        let credits = view.credits(from);
+        let is_pinned = credits <= self.word(arrivals(from)) || (credits == 1 && self.word(marks(from)) & STAYED != 0);
+        // A chained transition is a step of its own.
+        if is_pinned && !route.has(flag::CHAINED) {
+            return false;
+        }
+        credits == 1 || view.is_on_track(to) || view.active_children(owner).count() < usize::from(owner.max)
+    }
+
+    /// Whether a route within a concurrent region exits the child that it starts from.
+    pub(super) fn exits_its_child(&self, route: &Route) -> bool {
+        route.from == route.to || self.view().credits(self.layout().node(route.from)) <= 1
+    }
+
+    #[inline(always)]
+    pub(in crate::engine) fn note_stay(&mut self, node: &Node) {
+        if node.id != ROOT && self.layout().node(node.parent).has(flag::CONCURRENT) {
+            *self.word_mut(marks(node)) |= STAYED;
+        }
+    }
+
+    pub(in crate::engine) fn give_all_credits(&mut self, owner: &Node, holder: &Node) {
+        let total = self.layout().children(owner).map(|child| child.credits).fold(0, u16::saturating_add);
+        for child in self.layout().children(owner) {
+            *self.word_mut(child.share as usize) = if child.id == holder.id { total } else { 0 };
+        }
+    }
+
+    /// After a panic, a child with parameters may hold credits and yet be impossible to enter.
+    pub(in crate::engine) fn reclaim_stranded_credits(&mut self, owner: &Node) {
+        let Some(heir) = self.layout().children(owner).find(|child| self.view().is_on_track(child)) else { return };
+        for child in self.layout().children(owner) {
+            if child.has(flag::PARAMS) && !self.view().is_on_track(child) {
+                *self.word_mut(heir.share as usize) += core::mem::take(self.word_mut(child.share as usize));
+            }
+        }
+    }
+
+    /// Marks the children that are active as a step begins.
+    #[inline]
+    pub(crate) fn begin_concurrent_step(&mut self, owner: &Node) {
+        for child in self.layout().children(owner) {
+            *self.word_mut(marks(child)) = if self.view().is_on_track(child) { DUE } else { 0 };
+            *self.word_mut(arrivals(child)) = 0;
+        }
+    }
+
+    /// Whether the child has been active since the step began.
+    #[inline(always)]
+    pub(crate) fn is_due_in_step(&self, child: &Node) -> bool {
+        self.word(marks(child)) & DUE != 0
+    }
+}
+
+impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
+    pub(in crate::engine) fn enter_concurrent(&mut self, owner: &Node, mode: Mode) {
+        let restores = mode.restores() && self.fsm.view().can_restore_credits(owner);
+        if !restores {
+            for child in self.fsm.layout().children(owner) {
+                *self.fsm.word_mut(child.share as usize) = child.credits;
+            }
+        }
+        for child in self.fsm.layout().children(owner) {
+            if restores && self.fsm.view().credits(child) > 0 {
+                self.enter_child(child, mode.below());
+            } else if !restores && child.has(flag::INITIAL) {
+                self.enter_child(child, Mode::Fresh);
+            }
+        }
+    }
+
+    pub(in crate::engine) fn move_credit(&mut self, route: &Route, event: Option<&M::Event>) {
+        let (from, to) = (self.fsm.layout().node(route.from), self.fsm.layout().node(route.to));
+        if self.fsm.exits_its_child(route) {
+            self.leave_step(from);
+        }
+        if from.id != to.id {
+            *self.fsm.word_mut(from.share as usize) -= 1;
+            *self.fsm.word_mut(to.share as usize) += 1;
+            *self.fsm.word_mut(arrivals(to)) = self.fsm.word(arrivals(to)).saturating_add(1);
+            if route.has(flag::CHAINED) {
+                *self.fsm.word_mut(arrivals(from)) = self.fsm.word(arrivals(from)).saturating_sub(1);
+            }
+            if route.target != to.id || to.has(flag::PARAMS) {
+                self.leave_step(to);
+            }
+        }
+        self.act::<Any>(route, event);
+        if !self.fsm.view().is_on_track(to) {
+            self.enter_one::<Any>(to.id);
+            if route.target == to.id {
+                self.enter_below::<Any>(to.id);
+            } else {
+                self.enter_to::<Any>(to.id, route.target);
+            }
+        }
+    }
+
+    /// Exits a child. If it enters again, this step does not visit it.
+    fn leave_step(&mut self, child: &Node) {
+        self.exit_track(child);
+        *self.fsm.word_mut(marks(child)) = 0;
+    }
+
+    #[inline]
+    pub(in crate::engine) fn tick_concurrent(&mut self, owner: &Node) -> Flow {
+        self.step_concurrent(owner, |run, child| Reply {
+            flow: run.tick_track(child).unwrap_or(Flow::ON),
+            ..Reply::IGNORED
+        })
+        .flow
+    }
+
+    #[inline]
+    pub(in crate::engine) fn offer_concurrent(&mut self, owner: &Node, event: &M::Event) -> Reply {
+        self.step_concurrent(owner, |run, child| run.offer_track(child, event).unwrap_or(Reply::IGNORED))
+    }
+
+    #[inline(always)]
+    fn step_concurrent(&mut self, owner: &Node, mut visit: impl FnMut(&mut Self, &Node) -> Reply) -> Reply {
+        self.fsm.begin_concurrent_step(owner);
+        let mut result = Reply::IGNORED;
+        for child in self.fsm.layout().children(owner) {
+            if self.fsm.is_due_in_step(child) {
+                let reply = visit(self, child);
+                result.verdict = result.verdict.max(reply.verdict);
+                if !reply.flow.keeps(owner) {
+                    result.flow = reply.flow;
+                    break;
+                }
+            }
+        }
+        result
+    }
+
+    pub(in crate::engine) fn exit_concurrent(&mut self, owner: &Node) {
+        for child in self.fsm.layout().children(owner).rev() {
+            self.leave_step(child);
+        }
+    }
+}

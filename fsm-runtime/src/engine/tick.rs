@@ -1,0 +1,170 @@
+//! A tick: steps 1 and 2 from the root down, then step 4 from the leaves up.
+
+use fsm_model::chart::{Id, ROOT};
+use fsm_model::layout::{Node, TimerKind, flag, nanos};
+
+use super::fsm::NO_REQUEST;
+use super::nested::Op;
+use super::{Flow, Handlers, Place, Reply, Run, Verdict, Visit, Watch};
+
+/// How far a tick has come on one track.
+#[derive(Clone, Copy)]
+struct Progress {
+    /// What has exited.
+    flow: Flow,
+    /// Whose tick has ended. A state that makes a transition ends its tick even if it stays active.
+    ticking: Flow,
+}
+
+impl Progress {
+    const ON: Self = Self { flow: Flow::ON, ticking: Flow::ON };
+
+    #[inline(always)]
+    const fn after(self, flow: Flow) -> Self {
+        Self { flow: self.flow.and(flow), ticking: self.ticking.and(flow) }
+    }
+}
+
+struct Tick<'r, R>(&'r mut R);
+
+impl<M: Handlers<C>, C, O: Watch + ?Sized> Visit<M> for Tick<'_, Run<'_, M, C, O>> {
+    type Out = Flow;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn visit<L: Place<M>>(self, leaf: Id) -> Flow {
+        let run = self.0;
+        let node = node!(run, L, leaf);
+        if run.is_over::<L>(node) {
+            return Flow::ON;
+        }
+        let mut progress = run.descend_tick::<L, L>(node.id, node.id);
+        if has!(L, node, flag::SPLIT | flag::SUB) && progress.ticking.keeps(node) {
+            progress = progress.after(run.tick_region::<L>(node));
+        }
+        run.ascend_tick::<L, L>(node.id, node.id, progress)
+    }
+}
+
+impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
+    /// Ticks the machine. False, with nothing done, if it has states left to enter or has stopped.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn tick(&mut self) -> bool {
+        let root = self.fsm.layout().node(ROOT);
+        if uses!(M, flag::GUARDED) { self.tick_track(root) } else { self.tick_track_inline(root) }.is_some()
+    }
+
+    #[inline(never)]
+    pub(super) fn tick_track(&mut self, track: &Node) -> Option<Flow> {
+        self.tick_track_inline(track)
+    }
+
+    #[inline(always)]
+    fn tick_track_inline(&mut self, track: &Node) -> Option<Flow> {
+        Self::with_leaf(self.fsm.layout(), self.fsm.cursor(track), Tick(self))
+    }
+
+    /// Whether the root's cursor is on this leaf and the machine is done.
+    #[inline(always)]
+    pub(super) fn is_over<L: Place<M>>(&self, leaf: &Node) -> bool {
+        uses!(M, flag::FINAL | flag::SUB)
+            && has!(L, leaf, flag::MAY_END)
+            && (leaf.id != ROOT || self.fsm.view().is_done(leaf))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn tick_region<L: Place<M>>(&mut self, node: &'a Node) -> Flow {
+        if has!(L, node, flag::PARALLEL) {
+            self.tick_parallel(node)
+        } else if has!(L, node, flag::CONCURRENT) {
+            self.tick_concurrent(node)
+        } else if has!(L, node, flag::STACK) {
+            self.fsm.view().top(node).and_then(|top| self.tick_track(top)).unwrap_or(Flow::ON)
+        } else if has!(L, node, flag::SUB) {
+            self.step_sub(node, Op::Tick).flow
+        } else {
+            Flow::ON
+        }
+    }
+
+    /// Steps 1 and 2, from the top of the track down to `state`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn descend_tick<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id) -> Progress {
+        let node = node!(self, P, state);
+        if has!(P, node, flag::TRACK) {
+        } else {
+            let progress = self.descend_tick::<L, P::Parent>(leaf, node.parent);
+            if !progress.ticking.keeps(node) {
+                return progress;
+            }
+        }
+        macro_rules! answer {
+            () => {
+                if has!(P, node, flag::ASKS) && self.fsm.request != NO_REQUEST {
+                    let Reply { verdict, flow } = self.answer::<L, P, true>(leaf, None);
+                    if matches!(verdict, Verdict::Transitioned) {
+                        return Progress { flow, ticking: flow.and(Flow(node.depth)) };
+                    }
+                }
+            };
+        }
+        if has!(P, node, flag::TIMED) {
+            self.fsm.advance(node, nanos(self.fsm.dt));
+        }
+        if has!(P, node, flag::LATENCY) {
+            self.fsm.age_wait(node);
+        }
+        if has!(P, node, flag::WHEN) {
+            call!(self, when(node.id));
+            answer!();
+        }
+        if has!(P, node, flag::UPDATE) {
+            call!(self, update(node.id));
+            answer!();
+        }
+        if has!(P, node, flag::PERIODIC) {
+            for (timer, index) in self.fsm.timers(node).iter().zip(node.timers.start..) {
+                if timer.kind == TimerKind::OnEvery {
+                    for _ in 0..self.fsm.periods_due(timer) {
+                        self.fsm.spend_period(timer);
+                        call!(self, periodic(index));
+                        answer!();
+                    }
+                }
+            }
+        }
+        Progress::ON
+    }
+
+    /// The fuzzy step and step 4, from `state` up to the top of the track.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn ascend_tick<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id, mut progress: Progress) -> Flow {
+        let node = node!(self, P, state);
+        if has!(P, node, flag::FUZZY) && !node.has(flag::IN_FUZZY) && progress.ticking.keeps(node) {
+            progress = progress.after(self.tick_fuzzy::<P>(node.id, leaf));
+        }
+        if has!(P, node, flag::POLL | flag::LATENCY) && progress.ticking.keeps(node) {
+            progress = progress.after(self.poll::<L, P>(leaf, node.id));
+        }
+        if has!(P, node, flag::TRACK) {
+            progress.flow
+        } else {
+            self.ascend_tick::<L, P::Parent>(leaf, node.parent, progress)
+        }
+    }
+
+    /// Step 4.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn poll<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id) -> Flow {
+        let node = node!(self, P, state);
+        if has!(P, node, flag::POLL) && !(has!(P, node, flag::LATENCY) && self.fsm.has_asked_this_tick(node)) {
+            call!(self, poll(node.id));
+            if has!(P, node, flag::ASKS) && self.fsm.request != NO_REQUEST {
+                let reply = self.answer::<L, P, false>(leaf, None);
+                if matches!(reply.verdict, Verdict::Transitioned) {
+                    return reply.flow;
+                }
+            }
+        }
+        if has!(P, node, flag::LATENCY) { self.review_wait(node).flow } else { Flow::ON }
+    }
+}

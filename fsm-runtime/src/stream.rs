@@ -1,0 +1,92 @@
+//! The random stream that each machine owns.
+
+use core::convert::Infallible;
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+use rand::{Rng, RngExt, SeedableRng, TryRng};
+use rand_xoshiro::SplitMix64;
+
+/// A machine's random numbers: `SplitMix64`, so one seed gives one sequence on every platform.
+///
+/// Handlers get it from `fsm.rng()`. Import [`RngExt`](rand::RngExt) from `fsm_runtime::rand` to draw from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Stream {
+    /// Bytes, so that the stream does not raise a machine's alignment.
+    pub(crate) state: [u8; 8],
+    /// Whether the user chose the seed.
+    pub(crate) is_chosen: bool,
+}
+
+impl Stream {
+    /// The stream of a seed.
+    #[inline]
+    pub fn seeded(seed: u64) -> Self {
+        Self { state: SplitMix64::seed_from_u64(seed).next_u64().to_le_bytes(), is_chosen: true }
+    }
+
+    /// A stream unlike any other that this function has given in this process.
+    pub fn unique() -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        #[cfg(target_has_atomic = "ptr")]
+        let count = COUNT.fetch_add(1, Ordering::Relaxed);
+        #[cfg(not(target_has_atomic = "ptr"))]
+        let count = COUNT.load(Ordering::Relaxed);
+        #[cfg(not(target_has_atomic = "ptr"))]
+        COUNT.store(count.wrapping_add(1), Ordering::Relaxed);
+        // Far from the small seeds that people choose.
+        Self { is_chosen: false, ..Self::seeded(count as u64 ^ 0xA5A5_0000_0000_0000) }
+    }
+
+    /// A new stream made from this one, and chosen if this one is.
+    #[must_use]
+    pub fn fork(&mut self) -> Self {
+        Self { is_chosen: self.is_chosen, ..Self::seeded(self.next_u64()) }
+    }
+
+    /// Draws an index by weight. What is not above zero is never drawn, and infinite weights share the draw.
+    #[inline]
+    pub(crate) fn choose(&mut self, weights: &[f64]) -> Option<usize> {
+        let highest = weights.iter().fold(0.0, |highest: f64, &weight| highest.max(weight));
+        if highest <= 0.0 {
+            return None;
+        }
+        // Scaled, so that the sum cannot overflow.
+        let scaled = |&weight: &f64| if weight == highest { 1.0 } else { (weight / highest).max(0.0) };
+        let mut left = self.random::<f64>() * weights.iter().map(scaled).sum::<f64>();
+        let mut drawn = None;
+        for (index, weight) in weights.iter().map(scaled).enumerate() {
+            if left >= 0.0 && weight > 0.0 {
+                drawn = Some(index);
+            }
+            left -= weight;
+        }
+        drawn
+    }
+
+    #[inline(always)]
+    fn draw<T>(&mut self, draw: impl FnOnce(&mut SplitMix64) -> T) -> Result<T, Infallible> {
+        let mut generator = SplitMix64::from_seed(self.state);
+        let drawn = draw(&mut generator);
+        self.state = generator.state();
+        Ok(drawn)
+    }
+}
+
+impl TryRng for Stream {
+    type Error = Infallible;
+
+    #[inline]
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        self.draw(Rng::next_u32)
+    }
+
+    #[inline]
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        self.draw(Rng::next_u64)
+    }
+
+    #[inline]
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        self.draw(|generator| generator.fill_bytes(bytes))
+    }
+}
