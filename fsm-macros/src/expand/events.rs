@@ -1,0 +1,115 @@
+//! The event enum, and patterns over it.
+
+use std::collections::BTreeMap;
+
+use fsm_model::syntax::resolved::{Alternative, Events, Handler, Item, Pattern, TriggerCode};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+
+use super::derive::{Enum, Variant};
+use super::{Expansion, attrs_named, generics};
+
+impl Expansion<'_> {
+    fn event_generics(&self) -> syn::Generics {
+        generics::used_by(&self.generics, generics::event_types(&self.inline.events))
+    }
+
+    fn event_enum_name(&self) -> Ident {
+        format_ident!("{}Event", self.header.name)
+    }
+
+    pub(super) fn event_type(&self) -> TokenStream {
+        match &self.inline.events {
+            Events::None => quote!(__fsm::NoEvent),
+            Events::Shared(ty) => quote!(#ty),
+            Events::Declared { .. } => {
+                let (name, generics) = (self.event_enum_name(), self.event_generics());
+                let arguments = generics.split_for_impl().1;
+                quote!(#name #arguments)
+            }
+        }
+    }
+
+    pub(super) fn event_enum(&self) -> TokenStream {
+        let Events::Declared { attrs, variants } = &self.inline.events else { return TokenStream::new() };
+        let (vis, name, generics) = (&self.header.vis, self.event_enum_name(), self.event_generics());
+        let (cfgs, bounds) = (attrs_named(&self.header.attrs, &["cfg"]), &generics.where_clause);
+        let doc = format!("The events of `{}`.", self.chart.name());
+        let doc = attrs_named(attrs, &["doc"]).is_empty().then(|| quote!(#[doc = #doc]));
+        quote! {
+            #cfgs #doc #(#attrs)*
+            #[allow(dead_code, missing_docs, private_interfaces)]
+            #vis enum #name #generics #bounds { #(#variants),* }
+        }
+    }
+
+    /// The alias through which code names variants, and the traits that the user did not derive.
+    pub(super) fn event_items(&self) -> TokenStream {
+        let (event, generics) = (self.event_type(), self.event_generics());
+        let mut items = quote!(#[allow(dead_code)] type __FsmEvent #generics = #event;);
+        if let Events::Declared { attrs, variants } = &self.inline.events {
+            let derived = attrs_named(attrs, &["derive", "cfg_attr"]);
+            let derives = |name| generics::mention(derived.clone(), &format_ident!("{name}"));
+            let shape =
+                Enum { name: self.event_enum_name(), generics, variants: variants.iter().map(Variant::from).collect() };
+            items.extend((!derives("Clone")).then(|| shape.clone_impl()));
+            items.extend((!derives("Debug")).then(|| shape.debug_impl()));
+        }
+        items
+    }
+
+    /// The name of `__fsm_event`. Of a shared enum, only the variants that the machine names are known.
+    pub(super) fn event_name(&self) -> TokenStream {
+        let mut variants: BTreeMap<String, &Ident> = BTreeMap::new();
+        if let Events::Declared { variants: declared, .. } = &self.inline.events {
+            variants.extend(declared.iter().map(|variant| (variant.ident.unraw().to_string(), &variant.ident)));
+        }
+        for alternative in
+            self.inline.bodies.iter().flat_map(|body| &body.items).filter_map(pattern_of).flat_map(|pattern| &pattern.0)
+        {
+            if let Alternative::Variant(name, _) = alternative {
+                variants.entry(name.unraw().to_string()).or_insert(name);
+            }
+        }
+        let arms = variants.iter().map(|(name, variant)| quote!(__FsmEvent::#variant { .. } => #name,));
+        quote!(#[allow(unreachable_patterns)] match *__fsm_event { #(#arms)* _ => "?" })
+    }
+
+    /// Runs `then` with the pattern's bindings if `__fsm_event` matches it.
+    pub(super) fn on_event(&self, pattern: &Pattern, then: &TokenStream) -> TokenStream {
+        let pattern = alternatives(pattern);
+        quote!(match __fsm_event { #pattern if true => { #then } _ => {} })
+    }
+
+    /// Binds the fields of the event that a `do` block reads.
+    pub(super) fn bind_event(&self, pattern: &Pattern) -> TokenStream {
+        let pattern = alternatives(pattern);
+        quote!(#[allow(unused_variables)] let __fsm::Some(#pattern) = __fsm_event else { return };)
+    }
+}
+
+fn alternatives(pattern: &Pattern) -> TokenStream {
+    let alternatives = pattern.0.iter().map(|alternative| match alternative {
+        Alternative::Any(span) => quote_spanned!(*span=> _),
+        Alternative::Variant(name, fields) if fields.is_empty() => quote!(__FsmEvent::#name { .. }),
+        Alternative::Variant(name, fields) => quote!(__FsmEvent::#name #fields),
+    });
+    quote!(#(#alternatives)|*)
+}
+
+fn pattern_of(item: &Item) -> Option<&Pattern> {
+    match item {
+        Item::Handler(Handler::Event(pattern, _) | Handler::Before(pattern, _), _) | Item::Defer(pattern) => {
+            Some(pattern)
+        }
+        Item::Line(line) => {
+            if let TriggerCode::Event(pattern) = &line.trigger {
+                Some(pattern)
+            } else {
+                None
+            }
+        }
+        Item::Handler(..) => None,
+    }
+}

@@ -1,0 +1,140 @@
+//! From checked machines to code.
+
+mod api;
+mod chart;
+mod code;
+mod data;
+mod derive;
+mod events;
+mod generics;
+mod handlers;
+mod lines;
+mod model;
+mod states;
+mod tables;
+mod usage;
+
+use fsm_model::chart::{Chart, Id};
+use fsm_model::layout::Plan;
+use fsm_model::syntax::resolved::{Body, Header, Inline, Machine, Source};
+use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Attribute, Generics};
+
+/// Expands `runtime::path; machines…`. Faults become errors beside whatever could be expanded.
+pub(crate) fn invocation(input: TokenStream) -> TokenStream {
+    let mut tokens = input.into_iter();
+    let is_path = |token: &TokenTree| !matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';');
+    let runtime: TokenStream = tokens.by_ref().take_while(is_path).collect();
+    let parsed = fsm_model::syntax::parse(tokens.collect());
+
+    let mut output: TokenStream = parsed.errors.iter().map(syn::Error::to_compile_error).collect();
+    for Machine { header, source } in &parsed.machines {
+        let runtime = header.runtime.as_ref().map_or_else(|| runtime.clone(), ToTokens::to_token_stream);
+        output.extend(match source {
+            Source::Inline(inline) => Expansion::new(header, inline, runtime, &parsed.machines).items(),
+            Source::File(path) => {
+                syn::Error::new(path.span(), "machines from files need the `xml` feature").to_compile_error()
+            }
+        });
+    }
+    output
+}
+
+/// One inline machine, and what all parts of its code agree on.
+struct Expansion<'a> {
+    header: &'a Header,
+    inline: &'a Inline,
+    chart: Chart<'a, String>,
+    /// The other machines of the invocation.
+    neighbours: &'a [Machine],
+    /// The path of the runtime's `__private`. Inside the generated blocks it is `__fsm`.
+    private: TokenStream,
+    plan: Plan,
+    data: data::Data,
+    /// The generic parameters of the machine's type.
+    generics: Generics,
+    /// The machine's type, with its arguments.
+    machine: TokenStream,
+    state_enum: Ident,
+}
+
+impl<'a> Expansion<'a> {
+    fn new(header: &'a Header, inline: &'a Inline, runtime: TokenStream, neighbours: &'a [Machine]) -> Self {
+        let plan = usage::plan(inline);
+        let generics = generics::of_machine(inline);
+        let (name, arguments) = (&header.name, generics.split_for_impl().1);
+        Self {
+            header,
+            inline,
+            chart: inline.draft.chart(),
+            neighbours,
+            private: quote!(#runtime::__private),
+            data: data::Data::new(inline, &plan),
+            plan,
+            machine: quote!(#name #arguments),
+            generics,
+            state_enum: format_ident!("{name}State"),
+        }
+    }
+
+    fn items(&self) -> TokenStream {
+        let private = &self.private;
+        let cfgs = attrs_named(&self.header.attrs, &["cfg"]);
+        let lints = attrs_named(&self.header.attrs, &["allow", "warn", "deny"]);
+        // What was left out for a fault must not cause warnings of its own.
+        let quiet = self.inline.has_errors.then(|| quote!(#[allow(warnings)]));
+        let (machine, states, events) = (self.machine_struct(), self.state_enum(), self.event_enum());
+        let internals = [self.chart_static(), self.tables(), self.event_items(), self.data_items(), self.model()];
+        let (handlers, state_impls, api) = (self.handlers(), self.state_impls(), self.api());
+        quote! {
+            #machine
+            #states
+            #events
+
+            #cfgs #lints #quiet
+            #[allow(private_bounds, private_interfaces, type_alias_bounds, unnameable_types, unreachable_pub)]
+            const _: () = {
+                use #private as __fsm;
+                #(#internals)*
+                #handlers
+
+                const _: () = {
+                    // A user's constant would turn a parameter of the same name into a pattern; a function does not.
+                    #[allow(dead_code)]
+                    mod __fsm_names {
+                        pub fn dt() {}
+                        pub fn event() {}
+                        pub fn observer() {}
+                        pub fn rng() {}
+                        pub fn seed() {}
+                        pub fn state() {}
+                    }
+                    #[allow(unused_imports)]
+                    use __fsm_names::*;
+                    #state_impls
+                    #api
+                };
+            };
+        }
+    }
+
+    fn body(&self, id: Id) -> &'a Body {
+        &self.inline.bodies[usize::from(id)]
+    }
+}
+
+fn attrs_named(attrs: &[Attribute], names: &[&str]) -> TokenStream {
+    let named = attrs.iter().filter(|attr| names.iter().any(|name| attr.path().is_ident(name)));
+    quote!(#(#named)*)
+}
+
+/// A number with no suffix.
+fn number(value: impl TryInto<u64>) -> Literal {
+    Literal::u64_unsuffixed(value.try_into().unwrap_or(u64::MAX))
+}
+
+/// `Option` as the generated blocks spell it.
+fn option(value: Option<impl ToTokens>) -> TokenStream {
+    value.map_or_else(|| quote!(__fsm::None), |value| quote!(__fsm::Some(#value)))
+}

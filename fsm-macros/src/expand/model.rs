@@ -1,0 +1,213 @@
+//! What the engine needs to know of a machine: its types, its sizes and, if it is small, its states as types.
+
+use fsm_model::layout::{Node, flag};
+use fsm_model::syntax::resolved::Events;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+use super::{Expansion, generics, number, option};
+
+/// A machine gets code of its own for each pair of a leaf and a line that it can reach, up to this many.
+/// Beyond it the build time would grow faster than the machine.
+const MAX_SPECIALISED: usize = 400;
+
+/// The least `max_transitions` by default.
+const MIN_TRANSITIONS: usize = 10;
+
+/// The room for events that a generic sub-machine gets, since a constant cannot ask it.
+const GENERIC_SUB_ROOM: usize = 8;
+
+impl Expansion<'_> {
+    fn is_specialised(&self) -> bool {
+        let track = |leaf: &Node| {
+            self.chart
+                .lineage(leaf.id)
+                .filter(|&id| self.plan.nodes[usize::from(id)].cursor == leaf.cursor)
+                .collect::<Vec<_>>()
+        };
+        let mut cost = 0;
+        self.leaves().flat_map(track).all(|id| {
+            cost += 1 + self.chart.edges_of(id).len();
+            cost <= MAX_SPECIALISED
+        })
+    }
+
+    /// The states in which a cursor can rest.
+    fn leaves(&self) -> impl Iterator<Item = &Node> {
+        self.plan.nodes.iter().filter(|node| !node.has(flag::INLINE))
+    }
+
+    /// The attribute of a function that matches on a state which the engine knows at compile time.
+    pub(super) fn force_inline(&self) -> TokenStream {
+        // In a debug build, inlining only makes stack frames huge.
+        if self.is_specialised() {
+            quote!(#[cfg_attr(not(debug_assertions), inline(always))])
+        } else {
+            quote!(#[inline])
+        }
+    }
+
+    pub(super) fn model(&self) -> TokenStream {
+        let (machine, state_enum, event, data) = (&self.machine, &self.state_enum, self.event_type(), self.data.ty());
+        let (params, _, bounds) = self.generics.split_for_impl();
+        let fsm_model::layout::Plan { uses, words, times, degrees, parked, .. } = self.plan;
+        let (args, streams) = (self.data.args.ty(), usize::from(uses & flag::DRAWS != 0));
+        let max_transitions =
+            self.header.max_transitions.unwrap_or((self.chart.states.len() - 1).max(MIN_TRANSITIONS) as u32);
+        let (event_name, drop_data, inline) = (self.event_name(), self.drop_data(), self.force_inline());
+        let (room, subs, shares) = (self.room_for_events(), self.sub_machine_methods(), self.shares_impl());
+        let (leaves, known) =
+            if self.is_specialised() { (self.with_leaf(), self.known_impls()) } else { Default::default() };
+        quote! {
+            #room
+
+            impl #params __fsm::Model for #machine #bounds {
+                const USES: __fsm::u64 = #uses;
+                const LAYOUT: __fsm::Option<&'static __fsm::layout::Layout<'static>> = __fsm::Some(__FSM_LAYOUT);
+                const NAMES: &'static __fsm::chart::Chart<'static> = &__FSM_CHART;
+                const MAX_TRANSITIONS: __fsm::u32 = #max_transitions;
+                const QUEUE: __fsm::usize = __FSM_QUEUE;
+                const HELD: __fsm::usize = __FSM_HELD;
+                type Event = #event;
+                type Cells = __fsm::Cells<#args, #words, #times, #degrees, #parked, #streams>;
+                type Data = #data;
+
+                #leaves
+
+                fn event_name<'__fsm>(_: &'__fsm Self::Data, __fsm_event: &Self::Event) -> &'__fsm __fsm::str { #event_name }
+
+                #inline
+                fn drop_data(__fsm_state: __fsm::u16, __fsm_data: &mut Self::Data) { #drop_data }
+            }
+
+            impl #params __fsm::Compiled for #machine #bounds {
+                type State = #state_enum;
+                type Mailbox = <__fsm::Wants<{ __FSM_QUEUE + __FSM_HELD > 0 }> as __fsm::PickMail<#event, __FSM_QUEUE, __FSM_HELD>>::Mailbox;
+
+                #[inline(always)]
+                fn parts(&self) -> (&Self::Cells, &Self::Data, &Self::Mailbox) {
+                    (&self.cells, &self.data, &self.mailbox)
+                }
+
+                #[inline(always)]
+                fn parts_mut(&mut self) -> (&mut Self::Cells, &mut Self::Data, &mut Self::Mailbox) {
+                    (&mut self.cells, &mut self.data, &mut self.mailbox)
+                }
+
+                #subs
+            }
+
+            #shares
+            #known
+        }
+    }
+
+    fn room_for_events(&self) -> TokenStream {
+        let ask_subs = |constant: TokenStream| {
+            self.inline.bodies.iter().filter_map(|body| body.sub_machine.as_ref()).map(move |sub| {
+                let ty = &sub.ty;
+                let is_generic = !generics::used_by(&self.generics, ty.to_token_stream()).params.is_empty();
+                if is_generic { quote!(#GENERIC_SUB_ROOM) } else { quote!(<#ty as __fsm::Model>::#constant) }
+            })
+        };
+        let (queues_of_subs, held_by_subs) = (ask_subs(quote!(QUEUE)), ask_subs(quote!(HELD)));
+        let (queue, queues, held) =
+            (option(self.header.queue.map(usize::from)), self.plan.uses & flag::QUEUES != 0, self.plan.held);
+        quote! {
+            const __FSM_QUEUE: __fsm::usize = __fsm::queue_len(#queue, #queues, &[#(#queues_of_subs),*]);
+            const __FSM_HELD: __fsm::usize = #held #(+ #held_by_subs)*;
+        }
+    }
+
+    fn sub_machine_methods(&self) -> Option<TokenStream> {
+        let states: Vec<_> = self.data.of_sub.keys().collect();
+        let bind = |borrow| states.iter().map(|&&state| self.bind_sub(state, &borrow)).collect::<Vec<_>>();
+        let (shared, unique) = (bind(quote!(&)), bind(quote!(&mut)));
+        (!states.is_empty()).then(|| {
+            quote! {
+                fn seed_subs(__fsm_data: &mut Self::Data, __fsm_seeds: &mut __fsm::Stream) {
+                    #(#unique __fsm::Machine::set_stream(__fsm_sub, __fsm_seeds.fork());)*
+                }
+
+                fn has_seeded_sub(__fsm_data: &Self::Data) -> __fsm::bool {
+                    false #(|| { #shared __fsm::Machine::is_seeded(__fsm_sub) })*
+                }
+
+                fn sub_machine(__fsm_state: __fsm::u16, __fsm_data: &Self::Data) -> __fsm::Option<&dyn ::core::any::Any>
+                where
+                    Self: 'static,
+                {
+                    match __fsm_state { #(#states => { #shared __fsm::Some(__fsm_sub) })* _ => __fsm::None }
+                }
+            }
+        })
+    }
+
+    /// Lets the machine run inside one with the same events, or inside any if it has none.
+    fn shares_impl(&self) -> TokenStream {
+        let (machine, bounds) = (&self.machine, &self.generics.where_clause);
+        let (extra, outer, event, mail) = if matches!(self.inline.events, Events::None) {
+            (quote!(__FsmOuter), quote!(__FsmOuter), quote!(__fsm::None), quote!(__fsm::Mail::none()))
+        } else {
+            (TokenStream::new(), self.event_type(), quote!(__fsm::Some(__fsm_event)), quote!(__fsm_mail))
+        };
+        let params = generics::declare(&self.generics, &TokenStream::new(), &extra);
+        quote! {
+            impl #params __fsm::nested::Shares<#outer> for #machine #bounds {
+                #[inline(always)]
+                fn event(__fsm_event: &#outer) -> __fsm::Option<&Self::Event> { #event }
+
+                #[inline(always)]
+                fn mail(__fsm_mail: __fsm::Mail<'_, #outer>) -> __fsm::Mail<'_, Self::Event> { #mail }
+            }
+        }
+    }
+
+    fn with_leaf(&self) -> TokenStream {
+        let arms = self.leaves().map(|leaf| {
+            let (id, cursor) = (leaf.id, leaf.id + 1);
+            quote!(#cursor => __fsm::Some(__fsm::Visit::visit::<__fsm::At<#id>>(__fsm_visitor, #id)),)
+        });
+        let inline = self.force_inline();
+        quote! {
+            const IS_SPECIALISED: __fsm::bool = true;
+
+            #inline
+            fn with_leaf<__FsmVisit: __fsm::Visit<Self>>(__fsm_cursor: __fsm::u16, __fsm_visitor: __FsmVisit) -> __fsm::Option<__FsmVisit::Out> {
+                match __fsm_cursor { #(#arms)* _ => __fsm::None }
+            }
+        }
+    }
+
+    fn known_impls(&self) -> TokenStream {
+        let (machine, (params, _, bounds)) = (&self.machine, self.generics.split_for_impl());
+        let impls = self.plan.nodes.iter().map(|node| {
+            let (id, parent, initial, with_route) = (node.id, node.parent, node.initial, self.with_route(node));
+            quote! {
+                impl #params __fsm::Known<#id> for #machine #bounds {
+                    type Parent = __fsm::At<#parent>;
+                    type Initial = __fsm::At<#initial>;
+                    #with_route
+                }
+            }
+        });
+        impls.collect()
+    }
+
+    fn with_route(&self, node: &Node) -> Option<TokenStream> {
+        let edges: Vec<_> =
+            self.chart.edges_of(node.id).filter(|&edge| !self.chart.edges[edge].moves_membership()).collect();
+        let follow = |&edge: &usize| {
+            let (index, target) = (number(edge), self.plan.routes[edge].target);
+            quote!(__fsm::Follow::follow::<__fsm::Via<#index, __fsm::At<#target>>>(__fsm_follower, #index))
+        };
+        let (last, others) = edges.split_last()?;
+        let (last, indices, others) = (follow(last), others.iter().copied().map(number), others.iter().map(follow));
+        Some(quote! {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn with_route<__FsmFollow: __fsm::Follow<Self>>(__fsm_route: __fsm::u32, __fsm_follower: __FsmFollow) -> __FsmFollow::Out {
+                match __fsm_route { #(#indices => #others,)* _ => #last }
+            }
+        })
+    }
+}
