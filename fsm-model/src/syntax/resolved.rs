@@ -81,6 +81,7 @@ pub struct Field {
 }
 
 /// A machine's event type.
+#[allow(clippy::large_enum_variant, reason = "a machine has only one")]
 pub enum Events {
     /// There is no `events` item.
     None,

@@ -43,9 +43,10 @@ impl Writer {
 
     fn write(&mut self, piece: &str, span: Span) {
         let is_word = |c: char| c.is_alphanumeric() || c == '_';
-        let has_gap = self.last_end.replace(span.end()).is_some_and(|end| end != span.start());
-        let is_tight = self.text.ends_with(['(', '[']) || piece.starts_with([')', ']', ',', '.']);
-        if (has_gap && !is_tight) || (self.text.ends_with(is_word) && piece.starts_with(is_word)) {
+        let gap_start = self.last_end.replace(span.end()).filter(|&end| end != span.start());
+        let is_wrapped_call = piece == "." && gap_start.is_some_and(|end| end.line != span.start().line);
+        let is_tight = is_wrapped_call || self.text.ends_with(['(', '[']) || piece.starts_with([')', ']', ',']);
+        if (gap_start.is_some() && !is_tight) || (self.text.ends_with(is_word) && piece.starts_with(is_word)) {
             self.text.push(' ');
         }
         self.text.push_str(piece);

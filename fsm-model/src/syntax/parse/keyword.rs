@@ -43,13 +43,20 @@ pub fn item(word: &str) -> Option<&'static str> {
 /// The keyword that an unknown word at the start of an item stands for.
 pub fn intended_item(word: &str) -> Option<&'static str> {
     let synonym = SYNONYMS.iter().find(|(_, synonyms)| synonyms.contains(&word));
-    synonym.map(|&(keyword, _)| keyword).or_else(|| nearest(word, items()))
+    // All handlers begin alike, which must not make `OnHit` seem close to `OnExit`.
+    let is_close = |keyword: &&str| match (word.strip_prefix("On"), keyword.strip_prefix("On")) {
+        (Some(typed), Some(meant)) => nearest(typed, [meant]).is_some(),
+        _ => true,
+    };
+    synonym.map(|&(keyword, _)| keyword).or_else(|| nearest(word, items()).filter(is_close))
 }
 
 /// Whether an item begins here in a way that no Rust expression or type does.
 pub fn surely_begins_item(cursor: &Cursor) -> bool {
     match cursor.text(0) {
         "State" | "transition" => cursor.is_word(1) && cursor.text(1) != "as" && !CLAUSES.contains(&cursor.text(1)),
+        "final" => cursor.text(1) == ";",
+        "let" => cursor.text(2) == ":" && !cursor.is_pair(2, "::"),
         "OnEvent" | "OnBefore" | "OnEvery" => cursor.text(1) == "(" && cursor.text(2) == "{",
         word => HANDLERS.contains(&word) && cursor.text(1) == "{",
     }

@@ -8,7 +8,7 @@ use syn::{Attribute, Error, Result};
 use super::{attr, events, handler, keyword, line, name, pattern, setting, typed};
 use crate::syntax::ast::{Item, ItemKind, Member, State};
 use crate::syntax::cursor::Cursor;
-use crate::syntax::report::Report;
+use crate::syntax::report::{Report, one_of};
 
 /// The members of a state. Each fault costs one at most.
 pub fn body(group: &Group, report: &mut Report) -> Vec<Member> {
@@ -53,11 +53,14 @@ fn is_clause(cursor: &Cursor) -> bool {
 
 fn member(cursor: &mut Cursor, attrs: Vec<Attribute>, report: &mut Report) -> Result<Member> {
     let (start, span) = (cursor.mark(), cursor.span());
+    let is_guess = keyword::item(cursor.text(0)).is_none();
     let member = match member_keyword(cursor, report)? {
         "State" => Member::State(state(cursor, attrs, report)?),
         keyword => leaf_member(cursor, keyword, span, attrs, report)?,
     };
     let member = match member {
+        // The guess may be wrong, and what the item may do depends on it.
+        Member::Item(_) if is_guess => Member::Broken(cursor.since(start)),
         Member::Item(item) => Member::Item(Item { tokens: cursor.since(start), ..item }),
         other => other,
     };
@@ -98,8 +101,12 @@ fn member_keyword(cursor: &mut Cursor, report: &mut Report) -> Result<&'static s
 fn is_bare_state(cursor: &Cursor, word: &str) -> bool {
     let is_like_keyword =
         keyword::intended_item(word).is_some_and(|keyword| keyword.starts_with("On") || keyword == "events");
-    let is_like_handler = word.strip_prefix("On").is_some_and(|rest| rest.starts_with(char::is_uppercase));
-    word.starts_with(char::is_uppercase) && cursor.text(1) == "{" && !is_like_keyword && !is_like_handler
+
+    word.starts_with(char::is_uppercase) && cursor.text(1) == "{" && !is_like_keyword && !is_like_handler(word)
+}
+
+fn is_like_handler(word: &str) -> bool {
+    word.strip_prefix("On").is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
 
 fn not_a_member(cursor: &Cursor) -> Error {
@@ -112,8 +119,9 @@ fn not_a_member(cursor: &Cursor) -> Error {
         "on" | "after" | "every" | "when" => {
             format!("a line begins with its target; write `transition Target {word} …;`")
         }
-        _ if word.starts_with("On") => {
-            format!("unknown handler `{word}`; expected {}", crate::syntax::report::one_of(keyword::HANDLERS))
+        _ if is_like_handler(word) => {
+            let (handlers, event) = (one_of(keyword::HANDLERS), &word[2..]);
+            format!("unknown handler `{word}`; write `OnEvent({event})` for an event, or use {handlers}")
         }
         _ if matches!(word, "if" | "for" | "while" | "match") || matches!(cursor.text(1), "." | "!" | "=") => {
             "Rust code goes inside a handler, such as `OnEnter { … }` or `OnUpdate { … }`".into()

@@ -2,7 +2,7 @@
 
 use alloc::{boxed::Box, collections::BTreeMap, format, string::String, vec, vec::Vec};
 
-use proc_macro2::{Group, Span, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenTree};
 
 use super::Resolver;
 use super::code::{Place, Scope, ends_in_sure_call};
@@ -25,11 +25,7 @@ impl Resolver<'_> {
     pub fn body(&mut self, id: Id, state: Pending) -> Body {
         (self.source, self.first_edge) = (id, self.draft.edges.len());
         let Pending { name, attrs, params, locals, settings, items, broken } = state;
-        for tokens in broken {
-            let (has_state, has_event) = self.excuse(&tokens);
-            self.may_lead_anywhere |= !has_state;
-            self.events.may_all_be_handled |= !has_event;
-        }
+        broken.iter().for_each(|tokens| self.excuse_broken(tokens));
         let locals = locals.into_iter().map(|(field, value)| {
             let faulty = || Code(vec![Piece::Call(field.name.span(), Call::Faulty)]);
             let value = value.map_or_else(faulty, |value| self.code_in(Place::Local, &value));
@@ -43,6 +39,15 @@ impl Resolver<'_> {
         let mut handlers = BTreeMap::new();
         let items = items.into_iter().filter_map(|item| self.item(item, &mut handlers)).collect();
         Body { name, attrs, params, locals, latency, fuzzy_period, sub_machine, items }
+    }
+
+    /// What stops short of a block may be half typed, and still to name its state or event.
+    fn excuse_broken(&mut self, tokens: &[TokenTree]) {
+        let (has_state, has_event) = self.excuse(tokens);
+        if !matches!(tokens.last(), Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Brace) {
+            self.may_lead_anywhere |= !has_state;
+            self.events.may_all_be_handled |= !has_event;
+        }
     }
 
     /// `handlers` holds those that a state may have only once.
