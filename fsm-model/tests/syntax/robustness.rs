@@ -2,6 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use fsm_model::chart::MAX_EDGES_PER_STATE;
+
 use crate::mutants::{SPECS, mutants};
 use crate::{first_inline, machine, messages, parse, tokens, valid};
 
@@ -52,7 +54,8 @@ fn levels_are_limited() {
 
 #[test]
 fn the_edges_of_a_state_are_limited() {
-    assert_refused(&machine(&format!("State A {{ {} }}", "transition A if x;".repeat(16_390))), "the limit is 16384");
+    let lines = "transition A if x;".repeat(MAX_EDGES_PER_STATE + 2);
+    assert_refused(&machine(&format!("State A {{ {lines} }}")), &format!("the limit is {MAX_EDGES_PER_STATE}"));
 }
 
 #[test]

@@ -107,8 +107,8 @@ fn take_options(
     let mut seen: Vec<Ident> = Vec::new();
     for attr in attrs.extract_if(.., |attr| is(attr, "fsm")) {
         let Meta::List(list) = &attr.meta else {
-            report
-                .push(Error::new_spanned(attr, format!("expected `#[fsm(…)]` with {}", one_of(known.iter().copied()))));
+            let options = one_of(known.iter().copied());
+            report.push(Error::new_spanned(attr, format!("expected `#[fsm(…)]` with {options}")));
             continue;
         };
         let mut cursor = Cursor::new(trees(list.tokens.clone()));
