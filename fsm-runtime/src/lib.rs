@@ -15,6 +15,7 @@ mod stream;
 
 pub use error::{Error, Outcome, Trail};
 pub use fsm_model::chart;
+pub use fsm_model::diagram::Diagram;
 pub use fuzzy::fuzzy_eval;
 pub use machine::{Drive, Machine, NoEvent, Observed, StateEnum, UnknownState};
 pub use observe::Observer;
@@ -44,7 +45,9 @@ pub mod __private {
 
     pub use crate::engine::*;
     pub use crate::machine::{debug_machine, parse_state};
-    pub use crate::{Error, Machine, NoEvent, Observed, Observer, Outcome, StateEnum, Stream, UnknownState, rand::Rng};
+    pub use crate::{
+        Diagram, Error, Machine, NoEvent, Observed, Observer, Outcome, StateEnum, Stream, UnknownState, rand::Rng,
+    };
 
     /// Makes a statement of a call.
     #[inline(always)]

@@ -6,6 +6,7 @@ use core::str::FromStr;
 use core::time::Duration;
 
 use fsm_model::chart::{Chart, Id, ROOT};
+use fsm_model::diagram::Diagram;
 use fsm_model::layout::flag;
 use rand::Rng;
 
@@ -151,6 +152,11 @@ pub trait Machine: Compiled {
     #[inline]
     fn is_done(&self) -> bool {
         self.is_running() && view(self).is_done(layout::<Self>().node(ROOT))
+    }
+
+    /// The machine's picture, with its active states highlighted.
+    fn diagram(&self) -> Diagram<'static> {
+        Self::CHART.diagram().highlight(view(self).active_states())
     }
 
     /// The machine, making calls that `observer` is told about.

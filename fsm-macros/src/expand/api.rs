@@ -20,9 +20,11 @@ impl Expansion<'_> {
             |path: &syn::Path| path.segments.last().is_some_and(|last| OWN_TRAITS.iter().any(|own| last.ident == own));
         let derives = self.header.derives.iter().filter(|path| !is_own(path));
         let doc = attrs_named(attrs, &["doc"]).is_empty().then(|| quote!(#[doc = "A state machine."]));
+        let table = format!("\n\n# States and transitions\n\n{}", self.chart.table());
         quote! {
             #[derive(#(#derives),*)]
             #doc #(#attrs)*
+            #[doc = #table]
             #[allow(dead_code)]
             #vis struct #name #generics #bounds {
                 cells: <#machine as #private::Model>::Cells,
@@ -204,6 +206,10 @@ impl Expansion<'_> {
             /// The sub-machine of this type, while the state that runs it is active.
             #[must_use]
             pub fn sub<__FsmSub: 'static>(&self) -> __fsm::Option<&__FsmSub> where Self: 'static { __fsm::Machine::sub(self) }
+
+            /// The machine's picture, with its active states highlighted.
+            #[must_use]
+            pub fn diagram(&self) -> __fsm::Diagram<'static> { __fsm::Machine::diagram(self) }
 
             /// Whether the machine has started and not been stopped.
             #[must_use]

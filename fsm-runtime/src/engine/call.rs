@@ -49,10 +49,10 @@ pub fn process<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
     context: C,
     observer: &mut O,
 ) -> Result<(), Error> {
-    if let Some(observer) = observer.observer() {
-        observer.tick(dt);
-    }
     let mut run = open(machine, dt, context, observer);
+    if O::IS_ACTIVE && run.fsm.word(ROOT_CURSOR) != 0 {
+        run.report_tick();
+    }
     if run.begin() && run.tick() {
         return run.finish();
     }
@@ -70,7 +70,13 @@ fn wake_and_process<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
     observer: &mut O,
 ) -> Result<(), Error> {
     let mut run = open(machine, dt, context, observer);
-    if run.wake_and_drain() {
+    let is_starting = O::IS_ACTIVE && run.fsm.word(ROOT_CURSOR) == 0;
+    let is_running = run.wake_and_drain();
+    if is_starting {
+        // The first states are entered before this tick's time passes.
+        run.report_tick();
+    }
+    if is_running {
         run.tick();
     }
     run.finish()
@@ -160,6 +166,12 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     #[inline(always)]
     fn into_context(self) -> C {
         self.context
+    }
+
+    fn report_tick(&mut self) {
+        if let Some(observer) = self.observer.observer() {
+            observer.tick(self.fsm.dt);
+        }
     }
 
     /// Marks the machine busy. False if it was already, because a handler panicked in the last call.

@@ -117,7 +117,12 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         } else if has!(node, flag::INLINE | flag::STACK) {
             let last = if mode.restores() { self.last_child(node) } else { None };
             let (child, mode) = match last {
-                Some(child) => (child, mode.below()),
+                Some(child) => {
+                    if O::IS_ACTIVE && has!(node, flag::FUZZY) {
+                        self.report_degrees(node);
+                    }
+                    (child, mode.below())
+                }
                 None if has!(node, flag::FUZZY) => self.first_member(node, mode),
                 None => (self.fsm.layout().node(node.initial), Mode::Fresh),
             };

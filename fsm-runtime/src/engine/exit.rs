@@ -81,6 +81,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
             self.fsm.note_left(node);
         }
         if O::IS_ACTIVE {
+            self.report_lapsed_degrees(node);
             self.report(node.id, |observer, state| observer.exit(state));
         }
         if has!(P, node, flag::LATENCY) {

@@ -8,6 +8,7 @@ use fsm_model::layout::{BUSY_WORD, Node, flag};
 pub use super::entry::Mode;
 use super::{Compiled, Flow, Fsm, Handlers, Mail, Memory, Model, Parts, Reply, Run, Verdict, Watch};
 use crate::Error;
+use crate::observe::{Hosted, Observer, StateRef};
 
 /// What a state asks of its sub-machine.
 pub enum Op<'e, E> {
@@ -159,7 +160,14 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     #[inline]
     pub(super) fn call_sub(&mut self, node: &'a Node, op: Op<'_, M::Event>) -> Verdict {
         let is_resuming = matches!(op, Op::Resume);
-        let report = M::sub(node.id, op, self.observer, &mut self.fsm, self.data, &mut self.context);
+        let report = if O::IS_ACTIVE
+            && let Some(observer) = self.observer.observer()
+        {
+            let observer: &mut dyn Observer = &mut Hosted { observer, host: StateRef::new(*M::NAMES, node.id) };
+            M::sub(node.id, op, observer, &mut self.fsm, self.data, &mut self.context)
+        } else {
+            M::sub(node.id, op, self.observer, &mut self.fsm, self.data, &mut self.context)
+        };
         self.fsm.has_moved |= report.has_moved;
         if report.fault.is_some() && !self.fsm.is_aborted() {
             self.fsm.fault = report.fault;

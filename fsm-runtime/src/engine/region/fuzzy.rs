@@ -181,18 +181,25 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     }
 
     #[inline(always)]
-    fn report_degrees(&mut self, owner: &Node) {
+    pub(in crate::engine) fn report_degrees(&mut self, owner: &Node) {
         if O::IS_ACTIVE {
-            self.report_degrees_below(owner);
+            self.report_degrees_below(owner, 1.0);
         }
     }
 
-    fn report_degrees_below(&mut self, owner: &Node) {
+    /// Tells the observer that nothing in a state that exits has membership any longer, if it is an outermost fuzzy one.
+    pub(in crate::engine) fn report_lapsed_degrees(&mut self, state: &Node) {
+        if state.has(flag::FUZZY) && !state.has(flag::IN_FUZZY) {
+            self.report_degrees_below(state, 0.0);
+        }
+    }
+
+    fn report_degrees_below(&mut self, owner: &Node, presence: f32) {
         for child in self.fsm.layout().children(owner) {
-            let degree = self.fsm.view().product_of_degrees(self.fsm.cells.degrees(), child.id);
+            let degree = presence * self.fsm.view().product_of_degrees(self.fsm.cells.degrees(), child.id);
             self.report(child.id, |observer, state| observer.degree(state, degree));
             if child.has(flag::FUZZY) {
-                self.report_degrees_below(child);
+                self.report_degrees_below(child, presence);
             }
         }
     }
