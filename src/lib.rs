@@ -1,1 +1,9 @@
 //! Owns the workspace's tests and examples. Games depend on `fsm-runtime`.
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/diagrams.md")]
+mod diagrams {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/observers.md")]
+mod observers {}

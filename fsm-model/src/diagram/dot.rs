@@ -59,8 +59,8 @@ fn cluster(diagram: &Diagram<impl AsRef<str>>, id: Id, depth: usize, out: &mut F
 
 fn contents(diagram: &Diagram<impl AsRef<str>>, id: Id, depth: usize, out: &mut Formatter) -> Result {
     let (chart, margin) = (diagram.chart, indent(depth));
-    let (dot, line) =
-        if shape::has_start_dot(chart, id) { (START_DOT, "weight=4") } else { (HIDDEN_POINT, "style=invis") };
+    let has_start = chart.children(id).any(|child| shape::is_start(chart, child));
+    let (dot, line) = if has_start { (START_DOT, "weight=4") } else { (HIDDEN_POINT, "style=invis") };
     writeln!(out, "{margin}{TOP}{id} [{dot}]")?;
     chart.children(id).try_for_each(|child| state(diagram, child, depth, out))?;
     let mut marker = |node: Node, label: &dyn Display| {

@@ -49,14 +49,9 @@ pub fn has_children<Text>(chart: Chart<Text>, id: Id) -> bool {
     chart.state(id).end > id + 1
 }
 
-/// All children of a parallel state are initial, so none is marked.
-pub fn has_start_dot<Text>(chart: Chart<Text>, id: Id) -> bool {
-    !matches!(chart.state(id).region, Region::Parallel)
-}
-
-/// Whether the start dot of its parent points to `id`.
+/// Whether the start dot of its parent points to `id`. All children of a parallel state are initial, so it has no dot.
 pub fn is_start<Text>(chart: Chart<Text>, id: Id) -> bool {
-    chart.state(id).is_initial && has_start_dot(chart, chart.state(id).parent)
+    chart.state(id).is_initial && !matches!(chart.state(chart.state(id).parent).region, Region::Parallel)
 }
 
 /// The `stay` and `pop` edges of `id`, which name no state and so are written in its box.

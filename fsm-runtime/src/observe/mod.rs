@@ -38,7 +38,7 @@ pub trait Observer {
     fn tick(&mut self, dt: Duration) {}
     /// A transition begins. Its exits and entries follow.
     fn transition(&mut self, source: StateRef<'_>, target: StateRef<'_>) {}
-    /// A state is entered; its `OnEnter` follows. A machine's root is reported too.
+    /// A state is entered; its `OnEnter` follows. The outermost machine's root is reported too.
     fn enter(&mut self, state: StateRef<'_>) {}
     /// A state has exited.
     fn exit(&mut self, state: StateRef<'_>) {}

@@ -169,7 +169,7 @@ impl Observer for OscillationDetector {
     }
 
     fn exit(&mut self, state: StateRef<'_>) {
-        if state.is_root() && state.host.is_none() {
+        if state.is_root() {
             self.regions.remove(&self.clocks.agent);
             self.clocks.times.remove(&self.clocks.agent);
             self.left.clear();

@@ -57,7 +57,10 @@ pub(crate) struct Hosted<'a> {
 
 impl Hosted<'_> {
     fn tell(&mut self, state: StateRef<'_>, tell: impl Fn(&mut dyn Observer, StateRef<'_>)) {
-        with_host(state, &self.host, &mut |state| tell(self.observer, state));
+        // The host stands for its sub-machine's root, as it does in a loaded machine.
+        if !state.is_root() {
+            with_host(state, &self.host, &mut |state| tell(self.observer, state));
+        }
     }
 }
 
@@ -71,7 +74,7 @@ fn with_host(state: StateRef<'_>, outermost: &StateRef<'_>, then: &mut dyn FnMut
 
 impl Observer for Hosted<'_> {
     fn transition(&mut self, source: StateRef<'_>, target: StateRef<'_>) {
-        self.tell(source, |observer, source| observer.transition(source, StateRef { host: source.host, ..target }));
+        self.tell(target, |observer, target| observer.transition(StateRef { host: target.host, ..source }, target));
     }
 
     fn enter(&mut self, state: StateRef<'_>) {

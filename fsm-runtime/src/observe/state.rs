@@ -22,8 +22,10 @@ pub struct StateRef<'a> {
     pub lane: Id,
     /// The name of that child or root.
     pub lane_name: &'a str,
-    /// The state that runs its chart as a sub-machine.
+    /// The state that runs its chart as a sub-machine. A loaded machine has one chart for all its sub-machines.
     pub host: Option<&'a StateRef<'a>>,
+    /// In a loaded machine, the start of its path: `Fight/`.
+    pub(crate) within: &'a str,
 }
 
 impl<'a> StateRef<'a> {
@@ -35,7 +37,9 @@ impl<'a> StateRef<'a> {
         };
         let lane = chart.lineage(id).find(runs_beside_others).unwrap_or(ROOT);
         let parent = chart.state(id).parent;
-        Self { machine: chart.name(), name: name(id), id, parent, lane, lane_name: name(lane), host: None }
+        let sub_machine = chart.lineage(parent).find_map(|outer| chart.state(outer).sub_machine.as_ref());
+        let machine = sub_machine.map_or(chart.name(), AsRef::as_ref);
+        Self { machine, name: name(id), id, parent, lane, lane_name: name(lane), host: None, within: "" }
     }
 
     /// Whether this is a machine's body, rather than one of its states.
@@ -46,9 +50,9 @@ impl<'a> StateRef<'a> {
 
 impl fmt::Display for StateRef<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.host {
-            Some(host) => write!(formatter, "{host}/{}", self.name),
-            None => formatter.write_str(self.name),
+        if let Some(host) = self.host {
+            write!(formatter, "{host}/")?;
         }
+        write!(formatter, "{}{}", self.within, self.name)
     }
 }

@@ -1,0 +1,14 @@
+//! Diagrams and observers.
+
+mod diagrams;
+mod hostile_text;
+mod logger;
+mod oscillation;
+mod recorder;
+mod timeline;
+
+use std::time::Duration;
+
+const fn ms(milliseconds: u64) -> Duration {
+    Duration::from_millis(milliseconds)
+}
