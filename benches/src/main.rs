@@ -1,0 +1,23 @@
+//! Runs the benchmarks whose group is named on the command line, or all of them.
+
+mod build;
+mod events;
+mod guard;
+mod harness;
+
+use std::process::ExitCode;
+
+const GROUPS: &[(&str, fn())] = &[("guard", guard::run), ("events", events::run), ("build", build::run)];
+
+fn main() -> ExitCode {
+    let wanted: Vec<_> = std::env::args().skip(1).collect();
+    if let Some(unknown) = wanted.iter().find(|name| GROUPS.iter().all(|group| group.0 != *name)) {
+        let names: Vec<_> = GROUPS.iter().map(|group| group.0).collect();
+        eprintln!("there is no group `{unknown}`; the groups are {}", names.join(", "));
+        return ExitCode::FAILURE;
+    }
+    for (_, run) in GROUPS.iter().filter(|group| wanted.is_empty() || wanted.iter().any(|name| name == group.0)) {
+        run();
+    }
+    ExitCode::SUCCESS
+}
