@@ -174,10 +174,11 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         }
     }
 
-    /// Marks the machine busy. False if it was already, because a handler panicked in the last call.
+    /// Marks the machine busy. False if a panic or a flip-flop in the last call has left work to be done first.
     #[inline(always)]
     fn begin(&mut self) -> bool {
-        if uses!(M, flag::GUARDED) { core::mem::replace(self.fsm.word_mut(BUSY_WORD), 1) == 0 } else { true }
+        let was_busy = uses!(M, flag::GUARDED) && core::mem::replace(self.fsm.word_mut(BUSY_WORD), 1) != 0;
+        !(was_busy || uses!(M, MAIL) && self.fsm.mail.has_letters() && self.fsm.mail.first_due().is_some())
     }
 
     /// Handles queued events, and gives the call's result.

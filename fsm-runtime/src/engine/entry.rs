@@ -179,7 +179,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     /// Enters what a handler's panic left unentered below an active state.
     pub(super) fn repair(&mut self, node: &'a Node) {
         if has!(node, flag::STACK) {
-            self.fsm.drop_unentered_top(node);
+            self.uncover_top(node);
         }
         let view = self.fsm.view();
         if has!(node, flag::SUB) {

@@ -92,18 +92,22 @@ impl<M: Model> Fsm<'_, M> {
     #[inline(always)]
     pub fn set_state(&mut self, state: u32) {
         self.request = state;
+        if uses!(M, flag::PARKS) {
+            // Those of an earlier request would be kept for as long as this one waits.
+            self.asked_args = None;
+        }
     }
 
     /// Asks to suspend the top of the stack and enter a state.
     #[inline(always)]
     pub fn push(&mut self, state: u32) {
-        self.request = state;
+        self.set_state(state);
     }
 
     /// Asks to exit the top of the stack and resume the state under it. The macro supplies the argument.
     #[inline(always)]
     pub fn pop(&mut self, route: u32) {
-        self.request = route;
+        self.set_state(route);
     }
 
     /// Queues an event, to be handled when this step is complete.

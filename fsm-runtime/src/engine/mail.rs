@@ -154,9 +154,13 @@ impl<E> Mail<'_, E> {
         true
     }
 
+    pub(super) fn first_due(&self) -> Option<usize> {
+        self.queue.iter().map_while(Option::as_ref).position(|letter| letter.status != Status::Deferred)
+    }
+
     /// Removes the first letter that is due, and says where it stood.
     pub(super) fn take_due(&mut self) -> Option<(usize, Letter<E>)> {
-        let index = self.queue.iter().map_while(Option::as_ref).position(|letter| letter.status != Status::Deferred)?;
+        let index = self.first_due()?;
         let len = self.len();
         (index + 1..len).for_each(|at| self.queue.swap(at - 1, at));
         Some((index, self.queue[len - 1].take()?))

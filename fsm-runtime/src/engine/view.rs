@@ -138,7 +138,9 @@ impl<'a, 'w> View<'a, 'w> {
         let mut node = self.layout.node(ROOT);
         let mut presence = if self.is_running() { Presence::Active } else { Presence::Due(Mode::Fresh) };
         loop {
-            let active = if presence == Presence::Active { self.active_children(node).next() } else { None };
+            // Where several children can be active, a panic may have left an earlier one due.
+            let has_one = presence == Presence::Active && !node.has(flag::PARALLEL | flag::CONCURRENT);
+            let active = if has_one { self.only_child(node) } else { None };
             let mut children = active.map_or_else(|| self.layout.children(node), |child| self.layout.only(Some(child)));
             let present =
                 |child| Some((child, self.presence_in(node, presence, child))).filter(|found| found.1 != Presence::Out);
@@ -245,13 +247,15 @@ impl<'a, 'w> View<'a, 'w> {
     pub fn credits_of(self, state: Id) -> u32 {
         let node = self.layout.node(state);
         let parent = self.layout.node(node.parent);
-        match self.presence(parent) {
-            Presence::Out => 0,
-            _ if !parent.has(flag::CONCURRENT) => 0,
-            Presence::Active if self.has_entered_child(parent) => u32::from(self.credits(node)),
-            _ if parent.has(flag::HISTORY) && self.can_restore_credits(parent) => u32::from(self.credits(node)),
-            _ => u32::from(node.credits),
-        }
+        let mode = match self.presence(parent) {
+            Presence::Out => return 0,
+            _ if !parent.has(flag::CONCURRENT) => return 0,
+            Presence::Active if self.has_entered_child(parent) => return self.repaired_credits(parent, node).into(),
+            Presence::Active => Mode::Fresh,
+            Presence::Due(mode) => mode,
+        };
+        let restores = mode.at(parent).restores() && self.can_restore_credits(parent);
+        u32::from(if restores { self.credits(node) } else { node.credits })
     }
 
     /// The suspended children of each active stack, bottom first.

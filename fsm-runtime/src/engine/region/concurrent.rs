@@ -25,6 +25,19 @@ impl View<'_, '_> {
         self.words[child.share as usize]
     }
 
+    /// After a panic, a child with parameters may hold credits and yet be impossible to enter.
+    fn is_stranded(self, child: &Node) -> bool {
+        child.has(flag::PARAMS) && !self.is_on_track(child)
+    }
+
+    /// A child's credits, once the first entered child has taken those of the stranded ones.
+    pub(in crate::engine) fn repaired_credits(self, owner: &Node, child: &Node) -> u16 {
+        let children = self.layout.children(owner);
+        let is_heir = children.clone().find(|child| self.is_on_track(child)).is_some_and(|heir| heir.id == child.id);
+        let inherited = children.filter(|other| is_heir && self.is_stranded(other)).map(|other| self.credits(other));
+        if self.is_stranded(child) { 0 } else { self.credits(child) + inherited.sum::<u16>() }
+    }
+
     /// Whether the region has been active before, and could be entered as it was left.
     pub(in crate::engine) fn can_restore_credits(self, owner: &Node) -> bool {
         let mut holders = self.layout.children(owner).filter(|child| self.credits(child) > 0).peekable();
@@ -68,11 +81,10 @@ impl<M: Model> Fsm<'_, M> {
         }
     }
 
-    /// After a panic, a child with parameters may hold credits and yet be impossible to enter.
     pub(in crate::engine) fn reclaim_stranded_credits(&mut self, owner: &Node) {
         let Some(heir) = self.layout().children(owner).find(|child| self.view().is_on_track(child)) else { return };
         for child in self.layout().children(owner) {
-            if child.has(flag::PARAMS) && !self.view().is_on_track(child) {
+            if self.view().is_stranded(child) {
                 *self.word_mut(heir.share as usize) += core::mem::take(self.word_mut(child.share as usize));
             }
         }

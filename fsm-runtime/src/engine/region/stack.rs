@@ -69,6 +69,8 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         let Some(top) = self.fsm.view().top(owner) else { return };
         if route.has(flag::PUSH) {
             self.pause(top);
+            // From here on the paused states are not active, as the `do` block sees.
+            self.fsm.put_on_top(owner, to);
         } else if route.has(flag::CLEAR) {
             self.exit_stack(owner, None);
         } else if to.id == top.id || !self.fsm.view().is_on_track(to) {
@@ -96,6 +98,15 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         self.act::<Any>(route, event);
         self.fsm.drop_unentered_top(owner);
         self.resume(under);
+    }
+
+    /// Resumes the state under a top whose entry or exit a panic cut short.
+    pub(in crate::engine) fn uncover_top(&mut self, owner: &Node) {
+        let covering = self.fsm.view().top(owner).filter(|top| !self.fsm.view().is_on_track(top));
+        self.fsm.drop_unentered_top(owner);
+        if let Some(under) = covering.and_then(|top| self.fsm.view().under(top)) {
+            self.resume(under);
+        }
     }
 
     /// Exits the stack from the top down, stopping above `kept`.
