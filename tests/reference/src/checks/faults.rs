@@ -1,0 +1,54 @@
+//! A machine stays legal and usable after bad numbers and panics.
+//!
+//! Flip-flops and full queues happen in ordinary scripts, so the other checks cover what follows them.
+
+use std::time::Duration;
+
+use super::for_each_script;
+use super::rules::assert_legal;
+use crate::interpreter::Interpreter;
+use crate::probe::{Odds, Token};
+use crate::script::{Record, Script, record};
+use crate::subject::{Call, Subject};
+
+#[test]
+fn extreme_times_weights_and_factors_do_no_harm() {
+    for_each_script(2, Odds::Wild, |case, mut script| {
+        for (place, dt) in [(5, Duration::ZERO), (20, Duration::MAX), (21, Duration::from_nanos(1))] {
+            script.calls.insert(place, Call::Process(dt));
+        }
+        assert_legal(&script, &script.play(&mut *case.seeded(script.seed)));
+    });
+}
+
+/// Plays a script in which any handler, guard or argument may panic, except in the last call.
+fn play_with_panics(script: &Script, machine: &mut dyn Subject) -> Vec<Record> {
+    let (mut probe, mut rng) = (script.probe(), fastrand::Rng::with_seed(script.seed));
+    let call = |(index, &call): (usize, &Call)| {
+        probe.fuse = (index + 1 < script.calls.len() && rng.u32(..3) == 0).then(|| rng.u32(..8));
+        record(machine, call, &mut probe)
+    };
+    script.calls.iter().enumerate().map(call).collect()
+}
+
+#[test]
+fn a_panic_leaves_legal_states_and_loses_no_data() {
+    for_each_script(6, Odds::Real, |case, script| {
+        let (mut machine, before) = (case.seeded(script.seed), Token::live());
+        let trace = play_with_panics(&script, &mut *machine);
+        assert_legal(&script, &trace);
+        if Token::live() != before {
+            script.fail(&trace, trace.len() - 1, "state data outlives stop");
+        }
+    });
+}
+
+#[test]
+fn after_panics_a_reset_machine_is_as_good_as_new() {
+    for_each_script(2, Odds::Certain, |case, mut script| {
+        let mut machine = case.seeded(script.seed);
+        play_with_panics(&script, &mut *machine);
+        script.calls.insert(0, Call::Reset);
+        script.assert_same(&script.play(&mut Interpreter::new(&case.spec)), &script.play(&mut *machine));
+    });
+}

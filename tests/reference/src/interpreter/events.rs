@@ -1,0 +1,145 @@
+//! Offering an event, and the queue of raised and deferred ones.
+
+use super::lines::Verdict;
+use super::{Run, Step};
+use crate::spec::{Effect, Event, Id, Kind, Pattern, Trigger};
+use crate::subject::Reply;
+
+const MOST_EVENTS_IN_A_CALL: usize = 1000;
+
+#[derive(Clone, Copy)]
+pub struct Queued {
+    event: Event,
+    pub was_deferred: bool,
+    is_ready: bool,
+}
+
+/// Where several children answer, the greatest counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Answer {
+    Ignored,
+    Kept,
+    Handled,
+    Waiting,
+    Transitioned,
+}
+
+fn matches(pattern: Pattern, event: Event) -> bool {
+    matches!(
+        (pattern, event),
+        (Pattern::Any, _)
+            | (Pattern::A | Pattern::BareA | Pattern::AOrB, Event::A(_))
+            | (Pattern::B | Pattern::AOrB, Event::B { .. })
+            | (Pattern::C, Event::C)
+    )
+}
+
+impl Run<'_, '_> {
+    pub fn enqueue(&mut self, place: usize, event: Event, was_deferred: bool) {
+        if self.memory.queue.len() < self.spec.queue.unwrap_or(8) {
+            self.memory.queue.insert(place, Queued { event, was_deferred, is_ready: !was_deferred });
+        } else {
+            self.overflowed = true;
+        }
+    }
+
+    pub fn send(&mut self, event: Event) -> Reply {
+        self.announce(0, event);
+        match self.offer(0, event) {
+            Answer::Ignored => Reply::Ignored,
+            Answer::Handled => Reply::Handled,
+            Answer::Waiting => Reply::Deferred,
+            Answer::Transitioned => Reply::Transitioned,
+            Answer::Kept => {
+                self.enqueue(self.memory.queue.len(), event, true);
+                Reply::Deferred
+            }
+        }
+    }
+
+    /// Ends the current step, then handles each ready event as a step of its own.
+    pub fn handle_queue(&mut self) {
+        loop {
+            if std::mem::replace(&mut self.step, Step::default()).has_transition {
+                self.memory.queue.iter_mut().for_each(|queued| queued.is_ready = true);
+            }
+            let Some(place) = self.memory.queue.iter().position(|queued| queued.is_ready) else { return };
+            if self.flip_flopped {
+                return;
+            } else if self.memory.is_done(self.spec, 0) {
+                self.memory.queue.remove(place);
+            } else if self.events_handled == MOST_EVENTS_IN_A_CALL {
+                self.flip_flopped = true;
+            } else {
+                self.handle_queued(place);
+            }
+        }
+    }
+
+    fn handle_queued(&mut self, place: usize) {
+        let Queued { event, was_deferred, .. } = self.memory.queue.remove(place);
+        if !was_deferred {
+            self.events_handled += 1;
+            self.announce(0, event);
+        }
+        if self.offer(0, event) == Answer::Kept {
+            self.enqueue(place, event, true);
+        }
+    }
+
+    /// The `OnBefore` pass.
+    fn announce(&mut self, state: Id, event: Event) {
+        let spec = self.spec;
+        for item in &spec[state].items {
+            if matches!(item.trigger, Trigger::Before(pattern) if matches(pattern, event)) && self.passes_guard(item) {
+                self.run_body(state, item, Some(event), None);
+            }
+        }
+        if spec[state].kind != Kind::Host || !self.memory.is_done(spec, state) {
+            self.memory.active_children(spec, state).into_iter().for_each(|child| self.announce(child, event));
+        }
+    }
+
+    fn offer(&mut self, state: Id, event: Event) -> Answer {
+        let mut answer = Answer::Ignored;
+        let is_parallel = self.spec[state].kind == Kind::Parallel;
+        let offer_child = |run: &mut Self, child| {
+            answer = answer.max(run.offer(child, event));
+            if is_parallel && answer == Answer::Transitioned {
+                run.committed.push(state);
+            }
+        };
+        match self.spec[state].kind {
+            Kind::Host => self.step_machine(state, offer_child),
+            _ => self.visit_children(state, offer_child),
+        }
+        self.committed.retain(|&parallel| parallel != state);
+        if answer == Answer::Ignored { self.offer_to_items(state, event) } else { answer }
+    }
+
+    fn offer_to_items(&mut self, state: Id, event: Event) -> Answer {
+        for item in &self.spec[state].items {
+            if !matches!(item.trigger, Trigger::Event(pattern) if matches(pattern, event)) {
+                continue;
+            }
+            let verdict = match item.effect {
+                Effect::Defer => return Answer::Kept,
+                Effect::Handler => self.passes_guard(item).then(|| {
+                    self.run_body(state, item, Some(event), None)
+                        .map_or(Verdict::Stayed, |request| self.submit(request))
+                }),
+                _ => self.test_line(state, item, Some(event)),
+            };
+            match verdict {
+                None => {}
+                Some(Verdict::Refused | Verdict::Stayed | Verdict::Dropped) => return Answer::Handled,
+                Some(Verdict::Waiting) => return Answer::Waiting,
+                Some(Verdict::Go(_)) => {
+                    self.carry_out(verdict);
+                    return Answer::Transitioned;
+                }
+            }
+        }
+        Answer::Ignored
+    }
+}
