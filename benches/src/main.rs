@@ -2,12 +2,20 @@
 
 mod build;
 mod events;
+mod fuzzy;
 mod guard;
 mod harness;
+mod kinds;
 
 use std::process::ExitCode;
 
-const GROUPS: &[(&str, fn())] = &[("guard", guard::run), ("events", events::run), ("build", build::run)];
+const GROUPS: &[(&str, fn())] = &[
+    ("guard", guard::run),
+    ("events", events::run),
+    ("kinds", kinds::run),
+    ("fuzzy", fuzzy::run),
+    ("build", build::run),
+];
 
 fn main() -> ExitCode {
     let wanted: Vec<_> = std::env::args().skip(1).collect();

@@ -1,0 +1,165 @@
+//! A crowd of fuzzy guards, beside a line-for-line port of the same guard in Rabin's macro language.
+
+use fsm_runtime::rand::RngExt;
+use fsm_runtime::{Stream, fuzzy_eval, state_machine};
+
+use crate::guard::{DT, Deed, Npc};
+use crate::harness::{compare, contender, random};
+
+const AGENTS: usize = 100_000;
+const WARM_UP: usize = 10;
+const FRAMES: usize = 2;
+
+state_machine! {
+    machine Mood(npc: &mut Npc) {
+        fuzzy;
+        State Idle { transition Chase by fuzzy_eval(npc.enemy_dist, 90.0); }
+        State Chase {
+            OnEnter { npc.act(Deed::Aim); }
+            OnUpdate { npc.act(Deed::Run); }
+            OnExit { npc.act(Deed::Forget); }
+            transition Idle by fuzzy_eval(npc.enemy_dist, 90.0);
+            transition Attack by fuzzy_eval(npc.enemy_dist, 25.0);
+            transition Rest by fuzzy_eval(npc.health, 25.0);
+        }
+        State Attack {
+            OnEnter { npc.act(Deed::Aim); }
+            OnUpdate { npc.act(Deed::Punch); }
+            OnExit { npc.act(Deed::Forget); }
+            transition Chase by fuzzy_eval(npc.enemy_dist, 35.0);
+            transition Rest by fuzzy_eval(npc.health, 25.0);
+        }
+        State Rest {
+            OnEnter { npc.act(Deed::Hide); }
+            OnUpdate { npc.act(Deed::Heal); }
+            transition Idle by fuzzy_eval(npc.health, 100.0);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Signal {
+    Enter,
+    Update,
+    Exit,
+}
+
+#[derive(Clone)]
+struct Port {
+    degrees: [f32; 4],
+    active: usize,
+    stream: Stream,
+}
+
+impl Port {
+    fn eval(number: f32, target: f32) -> f32 {
+        let factor = if number < target { number / target } else { target / number };
+        if factor < 0.6 { 0.0 } else { factor }
+    }
+
+    /// Moves a tiny remainder too, as the library does, so that the checksums can agree.
+    fn set_state(&mut self, source: usize, target: usize, factor: f32) {
+        if factor > 0.0 {
+            let (held, part) = (self.degrees[source], self.degrees[source] * factor);
+            let moved = if held - part < 1e-6 { held } else { part };
+            self.degrees[source] -= moved;
+            self.degrees[target] += moved;
+        }
+    }
+
+    fn run_machine(&mut self, signal: Signal, state: usize, npc: &mut Npc) {
+        let is_active = self.active == state;
+        match (state, signal) {
+            (0, Signal::Update) => self.set_state(0, 1, Self::eval(npc.enemy_dist, 90.0)),
+            (1 | 2, Signal::Enter) => npc.act(Deed::Aim),
+            (1 | 2, Signal::Exit) => npc.act(Deed::Forget),
+            (1, Signal::Update) => {
+                if is_active {
+                    npc.act(Deed::Run);
+                }
+                self.set_state(1, 0, Self::eval(npc.enemy_dist, 90.0));
+                self.set_state(1, 2, Self::eval(npc.enemy_dist, 25.0));
+                self.set_state(1, 3, Self::eval(npc.health, 25.0));
+            }
+            (2, Signal::Update) => {
+                if is_active {
+                    npc.act(Deed::Punch);
+                }
+                self.set_state(2, 1, Self::eval(npc.enemy_dist, 35.0));
+                self.set_state(2, 3, Self::eval(npc.health, 25.0));
+            }
+            (3, Signal::Enter) => npc.act(Deed::Hide),
+            (3, Signal::Update) => {
+                if is_active {
+                    npc.act(Deed::Heal);
+                }
+                self.set_state(3, 0, Self::eval(npc.health, 100.0));
+            }
+            _ => {}
+        }
+    }
+
+    fn draw(&mut self) -> usize {
+        let mut left = self.stream.random::<f32>();
+        let mut last = 0;
+        for (state, &degree) in self.degrees.iter().enumerate().filter(|(_, degree)| **degree > 0.0) {
+            left -= degree;
+            last = state;
+            if left < 0.0 {
+                break;
+            }
+        }
+        last
+    }
+
+    fn process(&mut self, npc: &mut Npc) {
+        for state in 0..4 {
+            if self.degrees[state] > 0.0 {
+                self.run_machine(Signal::Update, state, npc);
+            }
+        }
+        let drawn = self.draw();
+        if drawn != self.active {
+            self.run_machine(Signal::Exit, self.active, npc);
+            self.active = drawn;
+            self.run_machine(Signal::Enter, drawn, npc);
+        }
+    }
+}
+
+/// Each round goes on from the same mixed degrees: the library corrects the drift of
+/// their sum and the port does not, so long runs would part ways.
+fn rounds<M: Clone>(
+    senses: &[(f32, f32)],
+    new: impl Fn(u64) -> M,
+    tick: impl Fn(&mut M, &mut Npc),
+) -> impl FnMut() -> u64 {
+    let tick_all = move |machines: &mut [M], frame: usize| {
+        let mut sum = 0;
+        for (machine, &(enemy_dist, health)) in machines.iter_mut().zip(&senses[frame..]) {
+            let mut npc = Npc { enemy_dist, health, work: 0 };
+            tick(machine, &mut npc);
+            sum += u64::from(npc.work);
+        }
+        sum
+    };
+    let mut mixed: Vec<_> = (0..AGENTS as u64).map(new).collect();
+    (0..WARM_UP).for_each(|frame| _ = tick_all(&mut mixed, frame));
+    let mut machines = mixed.clone();
+    move || {
+        machines.clone_from_slice(&mixed);
+        (WARM_UP..WARM_UP + FRAMES).map(|frame| tick_all(&mut machines, frame)).sum()
+    }
+}
+
+pub fn run() {
+    let mut random = random();
+    let sense = |_| (random.random_range(10.0..140.0), random.random_range(10.0..100.0));
+    let senses: Vec<_> = (0..AGENTS + WARM_UP + FRAMES).map(sense).collect();
+    let port = |seed| Port { degrees: [1.0, 0.0, 0.0, 0.0], active: 0, stream: Stream::seeded(seed) };
+    let contenders = vec![
+        contender("fsm-runtime", rounds(&senses, Mood::seeded, |mood, npc| mood.process(DT, npc).unwrap())),
+        contender("literal port", rounds(&senses, port, Port::process)),
+    ];
+    compare("fuzzy guard, 100,000 agents", AGENTS * FRAMES, contenders);
+}
