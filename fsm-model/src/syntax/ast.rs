@@ -26,8 +26,10 @@ pub struct State {
     pub name: Ident,
     pub attrs: Vec<Attribute>,
     pub is_external: bool,
-    /// Whether the name or the parameters were faulty, so that no request for the state can be checked.
-    pub is_faulty: bool,
+    /// Whether the name is unfit for a state.
+    pub is_misnamed: bool,
+    /// Whether the parameters were faulty, so that no request for the state can be checked.
+    pub has_faulty_params: bool,
     pub params: Vec<Field>,
     pub members: Vec<Member>,
 }

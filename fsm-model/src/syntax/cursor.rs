@@ -7,7 +7,7 @@ use syn::{Error, Result};
 
 /// A token, seen through the invisible group that `macro_rules!` puts around a fragment.
 struct Token {
-    /// As given. An expression is passed on so, since its invisible group keeps its precedence.
+    /// As given. Code is passed on so.
     raw: TokenTree,
     /// Without any invisible group that holds nothing else.
     tree: TokenTree,

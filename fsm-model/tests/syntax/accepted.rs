@@ -91,6 +91,20 @@ fn a_state_with_parameters_may_stand_wherever_it_is_named() {
 }
 
 #[test]
+fn a_name_in_a_do_block_may_be_another_than_the_local() {
+    for line in [
+        "transition stay do { *n += 1; };",
+        "transition A on E(n) do { log(*n); };",
+        "transition A do { let n = &1; log(*n); };",
+        "transition A do { let Pair { first: n } = x; log(*n); };",
+        "transition A do { npc.n.log(2 * n(), config::n.x); };",
+        "transition A do { npc.log(); }; let npc: u8 = 0;",
+    ] {
+        valid(&format!("events Event; State A {{ let n: u8 = 0; {line} }}"));
+    }
+}
+
+#[test]
 fn a_push_that_can_succeed_is_kept() {
     all_valid(&[
         "stack; State A { transition push B; } State B { transition push A; }",

@@ -104,6 +104,28 @@ fn macro_rules_fragments_stand_for_their_tokens() {
     assert_eq!(lines, expected);
 }
 
+#[test]
+fn a_fragment_keeps_its_precedence() {
+    for (before, inner, after, is_guarded) in [
+        ("!", "a || b", "", true),
+        ("", "a + b", "* 2 > c", true),
+        ("", "a as u8", ".is_odd()", true),
+        ("", "-1", ".is_odd()", true),
+        ("", "a || b", "", false),
+        ("!", "a.b::<u8>()", "", false),
+        ("x ==", "Vec<u8>", "::new()", false),
+        ("let", "-1", "..=1 = x", false),
+    ] {
+        let (fragment, before, after) = (Group::new(Delimiter::None, tokens(inner)), tokens(before), tokens(after));
+        let inline = first_inline(parse(quote!(machine M { transition A if #before #fragment #after; State A {} })));
+        let [Item::Line(line)] = inline.bodies[0].items.as_slice() else { panic!("no line") };
+        let Piece::Token(token) = &line.guard.as_ref().unwrap().0[before.into_iter().count()] else {
+            panic!("no token")
+        };
+        assert_eq!(token.to_string().starts_with('('), is_guarded, "{inner}");
+    }
+}
+
 /// The uses of `fsm` in some code.
 fn uses(code: &Code) -> Vec<String> {
     let of_piece = |piece: &Piece| match piece {
@@ -134,6 +156,11 @@ fn fsm_is_found_at_any_depth() {
 #[test]
 fn other_things_called_fsm_are_left_alone() {
     assert_eq!(uses_in_handler("npc.fsm.pop(); fsm::run(ai::fsm); Npc { fsm: 1 }; fsm!();"), [""; 0]);
+}
+
+#[test]
+fn a_half_typed_guard_is_left_to_the_compiler() {
+    assert_eq!(valid("State A { transition A if npc.\n transition A if Npc::\n transition A; }").draft.edges.len(), 3);
 }
 
 #[test]

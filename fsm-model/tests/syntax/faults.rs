@@ -170,7 +170,6 @@ fn half_typed_items() {
         transition Chase ^on ¶final; => an event
         transition Chase on ^Di => unknown event
         transition Chase ^if ¶let x: u8 = 0; => a condition
-        transition Chase if npc^. ¶transition A on Die; => expected `;`
         transition Chase if npc.hp ^< ; => rest of the expression
         transition Chase ^after => a time
         transition Chase ^do => a block
@@ -220,7 +219,10 @@ fn parameters() {
         history deep; State P { State A { transition B(1); } State ^B(x: u8) {} } => `history` of `M`
         State A { transition ^C; } State B(x: u8) { State C {} } => on the way to `C`
         State A { transition P(1); } State P(x: u8) { parallel; State B { transition ^C; } State C {} } => enters it again
-        State A { transition B(1); } State B(^u8) {} => needs a type",
+        State A { transition B(1); } State B(^u8) {} => needs a type
+        State A { let n: u8 = 0; transition B do { log(*^n); }; } State B {} => has exited
+        fuzzy; State A { let n: Vec<u8> = v; OnMember { ^n.push(1); } } => may not be entered
+        fuzzy; State A { let n: f32 = 0.0; transition B by *^n; } State B {} => keep the value in `M`",
     );
 }
 

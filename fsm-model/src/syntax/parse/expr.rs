@@ -5,12 +5,13 @@
 
 use alloc::vec::Vec;
 
-use proc_macro2::{Group, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenTree};
+use quote::quote_spanned;
 use syn::Result;
 
 use super::{keyword, typed};
 use crate::syntax::ast::Tokens;
-use crate::syntax::cursor::{Cursor, FRAGMENT};
+use crate::syntax::cursor::{Cursor, FRAGMENT, trees};
 
 /// Words that an operand follows.
 const PREFIXES: [&str; 16] = [
@@ -27,27 +28,36 @@ struct Scan {
     is_in_type: bool,
     /// Whether a block may follow an operand, as it does after `if`.
     takes_blocks: bool,
+    /// Whether there is an operator that binds less tightly than a method call.
+    is_compound: bool,
 }
 
 /// Takes an expression, which is called `what` if it is missing.
 pub fn expr(cursor: &mut Cursor, what: &str) -> Result<Tokens> {
     let start = cursor.mark();
-    let mut scan = Scan::default();
-    while !matches!(cursor.text(0), "" | ";" | "," | "do") && !keyword::surely_begins_item(cursor) {
-        if !scan.has_operand {
-            scan.operand(cursor);
-        } else if !scan.operator(cursor) {
-            break;
-        }
-    }
+    let scan = Scan::run(cursor);
+
     if cursor.mark() == start {
         return Err(cursor.expected(what));
     }
-    // A last `.` or `::` goes through, so that an editor can complete it.
-    if !scan.has_operand && !matches!(cursor.text_before(1), "." | ":" | ">" | "return") {
+    if is_half_typed(cursor) {
+        // As a statement it is one syntax error to the compiler, and an editor can still complete it.
+        let tokens = cursor.since(start);
+        let block = quote_spanned!(cursor.last_span()=> { let _ = #(#tokens)*; ::core::option::Option::None.unwrap() });
+        return Ok(trees(block));
+    }
+    if !scan.has_operand && !matches!(cursor.text_before(1), "." | "return") {
         return Err(cursor.expected("the rest of the expression"));
     }
     Ok(cursor.since(start))
+}
+
+/// Whether what was just taken ends in a lone `.` or in `::`.
+pub fn is_half_typed(cursor: &Cursor) -> bool {
+    match (cursor.text_before(2), cursor.text_before(1)) {
+        (before, ".") => before != ".",
+        last_two => last_two == (":", ":"),
+    }
 }
 
 /// The comma-separated expressions in a group.
@@ -63,6 +73,23 @@ pub fn arguments(group: &Group) -> Result<Vec<Tokens>> {
     Ok(arguments)
 }
 
+/// A fragment that comes next, in parentheses, if the operators around it would otherwise tear it apart.
+///
+/// The compiler ignores the invisible group of a fragment that has been through a procedural macro.
+pub fn guarded_fragment(cursor: &Cursor) -> Option<TokenTree> {
+    let Some(TokenTree::Group(fragment)) = cursor.tree(0).filter(|_| cursor.is(FRAGMENT)) else { return None };
+    let is_operator = |text: &str| text.len() == 1 && "+-*/%^!&|<>=.?".contains(text);
+    let is_operand = is_operator(cursor.text_before(1)) || is_operator(cursor.text(1)) || cursor.text(1) == "as";
+    let mut inner = Cursor::inside(fragment);
+    // A negative literal may bound a range pattern, where parentheses are not allowed.
+    let is_literal = inner.is("-") && matches!(inner.tree(1), Some(TokenTree::Literal(_))) && inner.text(2).is_empty();
+    let is_receiver = cursor.text(1) == "." && cursor.text(2) != ".";
+    let scan = Scan::run(&mut inner);
+    let is_compound = scan.is_compound && scan.has_operand && inner.is_empty();
+    (is_operand && is_compound && (!is_literal || is_receiver))
+        .then(|| Group::new(Delimiter::Parenthesis, fragment.stream()).into())
+}
+
 /// Whether braces that come next hold the fields of a struct, and not statements.
 pub fn are_fields(cursor: &Cursor) -> bool {
     let Some(TokenTree::Group(group)) = cursor.tree(0) else { return false };
@@ -72,7 +99,20 @@ pub fn are_fields(cursor: &Cursor) -> bool {
 }
 
 impl Scan {
+    fn run(cursor: &mut Cursor) -> Self {
+        let mut scan = Self::default();
+        while !matches!(cursor.text(0), "" | ";" | "," | "do") && !keyword::surely_begins_item(cursor) {
+            if !scan.has_operand {
+                scan.operand(cursor);
+            } else if !scan.operator(cursor) {
+                break;
+            }
+        }
+        scan
+    }
+
     fn operand(&mut self, cursor: &mut Cursor) {
+        self.is_compound |= matches!(cursor.text(0), "-" | "!" | "*" | "&" | "|");
         match cursor.text(0) {
             "<" => {
                 typed::skip_angles(cursor);
@@ -96,6 +136,8 @@ impl Scan {
 
     /// Takes what continues an operand, if anything does.
     fn operator(&mut self, cursor: &mut Cursor) -> bool {
+        let is_tight = matches!(cursor.text(0), "(" | "[" | "{" | "?" | "." | ":" | "!");
+        self.is_compound |= !is_tight || cursor.is_pair(0, "!=") || cursor.is_pair(0, "..");
         match cursor.text(0) {
             "<" if self.is_in_type => {
                 typed::skip_angles(cursor);

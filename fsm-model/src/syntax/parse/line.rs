@@ -5,7 +5,11 @@ use alloc::{format, vec::Vec};
 use proc_macro2::Group;
 use syn::{Error, Result};
 
-use super::{expr::expr, keyword, literal, name, pattern::pattern};
+use super::{
+    expr::{expr, is_half_typed},
+    keyword, literal, name,
+    pattern::pattern,
+};
 use crate::diagnostic::nearest;
 use crate::syntax::ast::{Goal, Line, Request, Tokens, Trigger, Verb};
 use crate::syntax::cursor::Cursor;
@@ -28,7 +32,8 @@ pub fn line(cursor: &mut Cursor, report: &mut Report) -> Result<Line> {
         seen.push(word);
         clause(cursor, word, &mut line, report)?;
     }
-    line.unfinished = (!cursor.eat(";")).then(|| Error::new(cursor.last_span(), "expected `;` after this"));
+    let lacks_end = !cursor.eat(";") && !is_half_typed(cursor);
+    line.unfinished = lacks_end.then(|| Error::new(cursor.last_span(), "expected `;` after this"));
     line.is_faulty = report.count() > earlier_faults;
     Ok(line)
 }

@@ -97,7 +97,15 @@ fn inline(cursor: &mut Cursor, name: &Ident, report: &mut Report) -> Source {
     let members =
         cursor.eat_group("{").map_or_else(|| vec![Member::Broken(Vec::new())], |body| state::body(&body, report));
     let (attrs, name) = (Vec::new(), name.clone());
-    let root = State { name, attrs, is_external: false, is_faulty: false, params: Vec::new(), members };
+    let root = State {
+        name,
+        attrs,
+        is_external: false,
+        is_misnamed: false,
+        has_faulty_params: false,
+        params: Vec::new(),
+        members,
+    };
     Source::Inline(Box::new(Machine { generics, params, root }))
 }
 

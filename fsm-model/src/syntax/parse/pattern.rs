@@ -10,7 +10,7 @@ use crate::syntax::cursor::Cursor;
 use crate::syntax::report::Report;
 use crate::syntax::resolved::{Alternative, Pattern};
 
-const EVENT: &str = "the name of an event, or `_`";
+const EVENT: &str = "the name of an event";
 
 pub fn pattern(cursor: &mut Cursor, report: &mut Report) -> Result<Pattern> {
     let mut alternatives = Vec::new();

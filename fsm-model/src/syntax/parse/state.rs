@@ -5,7 +5,7 @@ use alloc::{boxed::Box, format, vec, vec::Vec};
 use proc_macro2::{Group, Ident, Span};
 use syn::{Attribute, Error, Result};
 
-use super::{attr, events, handler, keyword, line, name, pattern, setting, typed};
+use super::{attr, events, expr, handler, keyword, line, name, pattern, setting, typed};
 use crate::syntax::ast::{Item, ItemKind, Member, State};
 use crate::syntax::cursor::Cursor;
 use crate::syntax::report::{Report, one_of};
@@ -137,15 +137,15 @@ fn state(cursor: &mut Cursor, attrs: Vec<Attribute>, report: &mut Report) -> Res
         attr::without_cfg(attrs, "a state", "keep the state, and put `if cfg!(…)` on the lines into it", report);
     let is_external = attr::take_state_options(&mut attrs, report);
     let name = name::word(cursor, "the name of the state")?;
+    let is_misnamed = report.ok(check_state_name(&name)).is_none();
     let earlier_faults = report.count();
-    report.ok(check_state_name(&name));
     let params = cursor.eat_group("(").map_or_else(Vec::new, |group| typed::params(&group, report));
-    let is_faulty = report.count() > earlier_faults;
+    let has_faulty_params = report.count() > earlier_faults;
     let members = match cursor.eat_group("{") {
         Some(group) => body(&group, report),
         None => misplaced_body(cursor, &name, report),
     };
-    Ok(State { name, attrs, is_external, is_faulty, params, members })
+    Ok(State { name, attrs, is_external, is_misnamed, has_faulty_params, params, members })
 }
 
 fn misplaced_body(cursor: &mut Cursor, name: &Ident, report: &mut Report) -> Vec<Member> {
@@ -172,7 +172,7 @@ fn check_state_name(name: &Ident) -> Result<()> {
     Err(Error::new(name.span(), format!("a state cannot be called `{name}`, as {why}; choose another name")))
 }
 
-/// Any member but a state. It is kept out of line, as its frame would otherwise be paid for at every level.
+/// Any member but a state.
 fn leaf_member(
     cursor: &mut Cursor,
     keyword: &str,
@@ -216,7 +216,8 @@ fn deferral(cursor: &mut Cursor, report: &mut Report) -> Result<ItemKind> {
 
 /// Takes the `;` after a member, which stands even without it.
 fn finish(cursor: &mut Cursor, member: Member, report: &mut Report) -> Member {
-    let is_reported = matches!(member, Member::Local(_, None) | Member::Events(_, None, _));
+    let is_reported =
+        expr::is_half_typed(cursor) || matches!(member, Member::Local(_, None) | Member::Events(_, None, _));
     if !cursor.eat(";") && !is_reported {
         let is_at_next = keyword::ends_item(cursor) || cursor.begins_line();
         report.push(if is_at_next {

@@ -52,15 +52,7 @@ pub fn ty(cursor: &mut Cursor, what: &str, stops: impl Fn(&Cursor) -> bool) -> R
     }
 }
 
-/// Reports the error and stands in for the type. The compiler shows a repeated error once, and says no more about
-/// a value whose type is an error.
-fn faulty_type(error: Error, report: &mut Report) -> Type {
-    let ty = Type::Verbatim(error.to_compile_error());
-    report.push(error);
-    ty
-}
-
-/// `name: Type`, where the type ends at `end`.
+/// `name: Type`, where the type ends at `end`. A faulty type is left empty.
 fn field(cursor: &mut Cursor, what: &str, end: &str, report: &mut Report) -> Result<Field> {
     cursor.open_fragment();
     cursor.eat("mut");
@@ -77,7 +69,7 @@ fn field(cursor: &mut Cursor, what: &str, end: &str, report: &mut Report) -> Res
     } else {
         Err(Error::new(name.span(), format!("{what} `{name}` needs a type; write `{name}: Type`")))
     };
-    Ok(Field { name, ty: ty.unwrap_or_else(|error| faulty_type(error, report)) })
+    Ok(Field { name, ty: report.ok(ty).unwrap_or(Type::Verbatim(TokenStream::new())) })
 }
 
 /// The parameters of a machine or a state, without duplicates.

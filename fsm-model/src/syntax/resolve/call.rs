@@ -46,7 +46,9 @@ impl Resolver<'_> {
         };
         let is_query = QUERIES.contains(&word);
         let allowed = self.check_place(&method, &scope.place);
-        if is_query && allowed.is_ok() {
+        if is_query {
+            // Even out of place it keeps its type, for the code around it.
+            self.report.ok(allowed);
             return Piece::Handle(span, text::name(&method));
         }
         cursor.skip(2);

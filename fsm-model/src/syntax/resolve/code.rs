@@ -1,12 +1,13 @@
 //! Finds the uses of `fsm` in the user's Rust.
 
-use alloc::{string::String, string::ToString, vec::Vec};
+use alloc::{string::String, string::ToString, vec, vec::Vec};
 
-use proc_macro2::{Delimiter, TokenTree};
+use proc_macro2::{Delimiter, Span, TokenTree};
 
 use super::Resolver;
 use crate::chart::{Caller, Target};
 use crate::syntax::cursor::{Cursor, trees, visit_words};
+use crate::syntax::parse::expr;
 use crate::syntax::resolved::{Call, Code, EdgeIndex, Piece};
 
 /// Macros that are known not to `return`.
@@ -65,7 +66,20 @@ impl Scope {
 
 impl Resolver<'_> {
     pub fn code_in(&mut self, place: Place, tokens: &[TokenTree]) -> Code {
-        self.code(tokens, &mut Scope::new(place, None))
+        self.whole_code(tokens, Scope::new(place, None))
+    }
+
+    /// A handler's block or an expression. If it cannot compile for a fault elsewhere, it is only checked.
+    pub fn whole_code(&mut self, tokens: &[TokenTree], mut scope: Scope) -> Code {
+        let earlier_edges = self.draft.edges.len();
+        let code = self.code(tokens, &mut scope);
+        if !self.mentions_lost_value(tokens) {
+            return code;
+        }
+        self.draft.edges.truncate(earlier_edges);
+        self.draft.edge_locs.truncate(earlier_edges);
+        self.excuse(tokens);
+        faulty_code(tokens[0].span())
     }
 
     pub fn code(&mut self, tokens: &[TokenTree], scope: &mut Scope) -> Code {
@@ -77,7 +91,8 @@ impl Resolver<'_> {
                 continue;
             }
             let is_bracketed = matches!(cursor.tree(0), Some(TokenTree::Group(_)));
-            pieces.push(match cursor.take() {
+            let guarded = expr::guarded_fragment(&cursor);
+            pieces.push(match cursor.take().map(|token| guarded.unwrap_or(token)) {
                 Some(TokenTree::Group(group)) if is_bracketed => {
                     let inner = self.code(&trees(group.stream()), scope);
                     if inner.0.iter().all(|piece| matches!(piece, Piece::Token(_))) {
@@ -91,6 +106,11 @@ impl Resolver<'_> {
             });
         }
     }
+}
+
+/// Stands in for code whose fault has been reported.
+pub fn faulty_code(span: Span) -> Code {
+    Code(vec![Piece::Call(span, Call::Faulty)])
 }
 
 /// Whether the next token is the variable `fsm`, and not a field, module, macro or label of that name.

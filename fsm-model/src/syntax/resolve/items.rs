@@ -1,17 +1,17 @@
 //! The code of a state: its locals, handlers and `defer`s.
 
-use alloc::{boxed::Box, collections::BTreeMap, format, string::String, vec, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeMap, format, string::String, vec::Vec};
 
 use proc_macro2::{Delimiter, Group, Span, TokenTree};
 
 use super::Resolver;
-use super::code::{Place, Scope, ends_in_sure_call};
+use super::code::{Place, Scope, ends_in_sure_call, faulty_code};
 use super::events::pattern_text;
 use super::states::Pending;
 use crate::chart::{Caller, Id, Region, Time};
 use crate::check::{Cover, Taker};
 use crate::syntax::ast::{self, ItemKind};
-use crate::syntax::resolved::{Body, Call, Code, Handler, Item, Piece, SubMachine, TimeCode};
+use crate::syntax::resolved::{Body, Handler, Item, SubMachine, TimeCode};
 use crate::syntax::text;
 
 pub fn time_text(time: &ast::Time) -> Time<String> {
@@ -27,8 +27,8 @@ impl Resolver<'_> {
         let Pending { name, attrs, params, locals, settings, items, broken } = state;
         broken.iter().for_each(|tokens| self.excuse_broken(tokens));
         let locals = locals.into_iter().map(|(field, value)| {
-            let faulty = || Code(vec![Piece::Call(field.name.span(), Call::Faulty)]);
-            let value = value.map_or_else(faulty, |value| self.code_in(Place::Local, &value));
+            let value =
+                value.map_or_else(|| faulty_code(field.name.span()), |value| self.code_in(Place::Local, &value));
             (field, value)
         });
         let locals = locals.collect();
@@ -53,13 +53,14 @@ impl Resolver<'_> {
     /// `handlers` holds those that a state may have only once.
     fn item(&mut self, item: ast::Item, handlers: &mut BTreeMap<&'static str, Span>) -> Option<Item> {
         let resolved = match item.kind {
-            ItemKind::Line(line) => self.line(*line).map(|line| Item::Line(Box::new(line))),
+            ItemKind::Line(line) => self.line(*line, &item.tokens).map(|line| Item::Line(Box::new(line))),
             ItemKind::Defer(pattern) => self.covers(&pattern, &[]).map(|covers| {
                 self.add_taker(item.span, None, covers, false);
                 Item::Defer(pattern)
             }),
             ItemKind::Handler(head, block) => {
-                let is_in_place = self.check_handler(&head, item.span, handlers);
+                let is_in_place = self.check_handler(&head, item.span, handlers)
+                    && (!matches!(head, ast::Handler::Member) || self.check_member_values(&item.tokens));
                 is_in_place.then(|| self.handler(head, block, item.span)).flatten()
             }
         };
@@ -132,7 +133,7 @@ impl Resolver<'_> {
                 (Handler::Event(pattern, guard.map(|guard| self.code_in(Place::Guard, &guard))), place)
             }
         };
-        let code = self.code(&[TokenTree::Group(block)], &mut Scope::new(place, guard_text));
+        let code = self.whole_code(&[TokenTree::Group(block)], Scope::new(place, guard_text));
         if matches!(head, Handler::Enter) {
             self.facts.sure_calls.extend(ends_in_sure_call(&code));
         }

@@ -11,7 +11,8 @@ use super::items::time_text;
 use crate::chart::{Chance, Edge, Region, Target, Trigger, Weight};
 use crate::check::Cover;
 use crate::syntax::ast::{self, Tokens};
-use crate::syntax::resolved::{ChanceCode, Code, Goal, Line, Request, TriggerCode};
+use crate::syntax::cursor::trees;
+use crate::syntax::resolved::{Alternative, ChanceCode, Code, Goal, Line, Request, TriggerCode};
 use crate::syntax::text;
 
 /// One target of a line, and what weighs it.
@@ -21,10 +22,10 @@ struct Branch<'a> {
 }
 
 impl Resolver<'_> {
-    pub fn line(&mut self, mut line: ast::Line) -> Option<Line> {
+    pub fn line(&mut self, mut line: ast::Line, tokens: &[TokenTree]) -> Option<Line> {
         let earlier_faults = self.report.count();
         let unfinished = line.unfinished.take().filter(|_| !line.is_faulty);
-        let resolved = self.checked_line(line);
+        let resolved = self.checked_line(line, tokens);
         if let Some(error) = unfinished {
             // The part that is still to be typed may name any event.
             self.events.may_all_be_handled = true;
@@ -36,10 +37,10 @@ impl Resolver<'_> {
     }
 
     /// Resolves every part before giving up on any, so that all its faults are reported.
-    fn checked_line(&mut self, mut line: ast::Line) -> Option<Line> {
+    fn checked_line(&mut self, mut line: ast::Line, tokens: &[TokenTree]) -> Option<Line> {
         let place = |usual| if line.by.is_some() { Place::By } else { usual };
         let (in_guard, in_action, in_value) = (place(Place::Guard), place(Place::Action), place(Place::Expression));
-        let targets = self.targets(&line);
+        let targets = self.targets(&line).filter(|targets| self.check_line_values(&line, targets, tokens));
         let trigger = self.trigger(line.trigger.take());
         let branches = branches(&line.goal);
         let codes: Vec<_> = branches.iter().map(|branch| self.branch_code(branch, &in_value)).collect();
@@ -69,6 +70,22 @@ impl Resolver<'_> {
             ast::Goal::Best(_) => Goal::Best(options.collect()),
         };
         Some(Line { goal, trigger, chance, guard, by, action })
+    }
+
+    fn check_line_values(&mut self, line: &ast::Line, targets: &[Target], tokens: &[TokenTree]) -> bool {
+        if line.by.is_some() {
+            return self.check_member_values(tokens);
+        }
+        let Some(block) = &line.action else { return true };
+        let alternatives = match &line.trigger {
+            Some((_, ast::Trigger::Event(pattern))) => pattern.0.as_slice(),
+            _ => &[],
+        };
+        let fields = alternatives.iter().flat_map(|alternative| match alternative {
+            Alternative::Variant(_, fields) => trees(fields.clone()),
+            Alternative::Any(_) => Vec::new(),
+        });
+        self.check_action_values(targets, &trees(block.stream()), &fields.collect::<Vec<_>>())
     }
 
     fn branch_code(&mut self, branch: &Branch<'_>, place: &Place) -> (Vec<Code>, Code) {

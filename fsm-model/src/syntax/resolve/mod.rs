@@ -11,6 +11,7 @@ mod params;
 mod regions;
 mod request;
 mod states;
+mod values;
 
 use alloc::{collections::BTreeMap, collections::BTreeSet, format, string::String, vec::Vec};
 
@@ -34,6 +35,10 @@ struct Resolver<'r> {
     ids: BTreeMap<String, Id>,
     /// The parameters of each state, by id.
     param_names: Vec<Vec<String>>,
+    /// The parameters and locals of each state, by id. The root's take in the context.
+    value_names: Vec<Vec<String>>,
+    /// Parameters and locals that have no type.
+    lost_values: BTreeSet<String>,
     /// Names that a reported fault may have cost their declaration, so that their uses fail in silence.
     lost_names: BTreeSet<String>,
     /// States whose names are not fit for a variant.
@@ -51,9 +56,16 @@ struct Resolver<'r> {
     overfull: Option<Id>,
 }
 
-pub fn machine(machine: ast::Machine, report: &mut Report) -> Inline {
+pub fn machine(mut machine: ast::Machine, report: &mut Report) -> Inline {
     let mut resolver = Resolver::new(report);
     let mut pending = resolver.declare_states(machine.root);
+    for param in &mut machine.params {
+        resolver.value_names[usize::from(ROOT)].push(text::name(&param.name));
+        if !resolver.check_typed(param) {
+            // Callers still pass it, and most often as a reference.
+            param.ty = syn::parse_quote!(&impl ::core::marker::Sized);
+        }
+    }
     resolver.check_states();
     resolver.demote_unreachable_params(&mut pending);
     let mut bodies: Vec<_> = (ROOT..).zip(pending).map(|(id, state)| resolver.body(id, state)).collect();
@@ -81,6 +93,8 @@ impl<'r> Resolver<'r> {
             first_edge: 0,
             overfull: None,
             param_names: Vec::new(),
+            value_names: Vec::new(),
+            lost_values: BTreeSet::new(),
         }
     }
 

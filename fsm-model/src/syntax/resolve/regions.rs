@@ -170,7 +170,7 @@ impl Resolver<'_> {
             format!("a sub-machine runs inside a state; write `State Name {{ machine {name}(…); }}`")
         } else if has_children {
             format!(
-                "`{}` has states of its own, so it cannot run a sub-machine; give that a state to itself",
+                "`{}` has states of its own, so it cannot run a sub-machine; move this into a state that has none",
                 self.name(id)
             )
         } else if name == self.name(ROOT) {

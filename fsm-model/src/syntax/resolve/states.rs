@@ -27,6 +27,12 @@ pub struct Pending {
     pub broken: Vec<Tokens>,
 }
 
+impl Pending {
+    fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.params.iter().chain(self.locals.iter().map(|(field, _)| field))
+    }
+}
+
 #[derive(Default)]
 struct Walk {
     pending: Vec<Pending>,
@@ -73,7 +79,8 @@ impl Resolver<'_> {
 
     /// Adds a state without its children, and returns them.
     fn add_state(&mut self, state: ast::State, id: Id, parent: Id, walk: &mut Walk) -> Vec<ast::State> {
-        let ast::State { name, attrs, is_external, is_faulty, params, members } = state;
+        let ast::State { name, attrs, is_external, is_misnamed, has_faulty_params, mut params, members } = state;
+        params.retain(|param| self.check_typed(param));
         let has_params = !params.is_empty();
         self.draft.states.push(State { has_params, ..State::new(text::name(&name), parent, id + 1, id == ROOT) });
         self.draft.state_locs.push(name.span());
@@ -82,9 +89,9 @@ impl Resolver<'_> {
         if id != ROOT {
             self.ids.entry(text::name(&name)).or_insert(id);
         }
-        if is_faulty {
+        if is_misnamed || has_faulty_params {
             self.withdraw_name(id);
-            self.misnamed.extend((name::check(&name).is_err() || name == "ALL").then_some(id));
+            self.misnamed.extend(is_misnamed.then_some(id));
         }
         let (locals, items, broken) = (Vec::new(), Vec::new(), Vec::new());
         let mut pending = Pending { name, attrs, params, locals, settings: Settings::default(), items, broken };
@@ -103,13 +110,17 @@ impl Resolver<'_> {
                 }
             }
         }
+        self.value_names.push(pending.fields().map(|field| text::name(&field.name)).collect());
         walk.pending.push(pending);
         children
     }
 
     fn add_local(&mut self, state: &mut Pending, field: Field, value: Option<Tokens>) {
-        let mut earlier = state.params.iter().chain(state.locals.iter().map(|(field, _)| field));
-        match earlier.find(|other| name::same(&other.name, &field.name)) {
+        if !self.check_typed(&field) {
+            return;
+        }
+        let first = state.fields().find(|other| name::same(&other.name, &field.name));
+        match first {
             Some(first) => {
                 self.report.duplicate(field.name.span(), &format!("name `{}`", field.name), first.name.span())
             }
