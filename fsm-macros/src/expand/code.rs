@@ -3,13 +3,21 @@
 use fsm_model::chart::Target;
 use fsm_model::syntax::resolved::{Call, Code, Piece, Request};
 use proc_macro2::{Group, Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
 
 use super::{Expansion, number};
 
 /// The name `fsm`. Wherever it was written, even in another macro, it means the handler's parameter.
 fn handle(span: Span) -> Ident {
     Ident::new("fsm", span.resolved_at(Span::call_site()))
+}
+
+/// The path of a variant, placed so that an error in its arguments points at `span` and not at the whole macro.
+fn variant_of(owner: &str, variant: &Ident, span: Span) -> TokenStream {
+    let (owner, mut variant) = (Ident::new(owner, span), variant.clone());
+    variant.set_span(span);
+    quote_spanned!(span=> #owner::#variant)
 }
 
 impl Expansion<'_> {
@@ -30,16 +38,25 @@ impl Expansion<'_> {
         output
     }
 
+    /// An expression that must be of type `ty`, so that a mismatch is told of it, and not of the runtime's function.
+    pub(super) fn typed(&self, ty: &str, code: &Code) -> TokenStream {
+        let value = self.code(code);
+        let span = Span::call_site().located_at(value.span());
+        let ty = Ident::new(ty, span);
+        quote_spanned!(span=> { let __fsm_value: __fsm::#ty = #value; __fsm_value })
+    }
+
     fn call(&self, fsm: &Ident, call: &Call) -> TokenStream {
         match call {
             Call::Request(request) => self.ask(fsm, request),
             Call::Move(edge, factor) => {
-                let (edge, factor) = (number(*edge), self.code(factor));
+                let (edge, factor) = (number(*edge), self.typed("f32", factor));
                 quote!(__fsm::discard(__fsm::Fsm::__move(#factor, #edge, #fsm)))
             }
             Call::Raise(variant, fields) => {
                 let fields = self.code(fields);
-                quote!(__fsm::Fsm::__raise(__FsmEvent::#variant #fields, #fsm))
+                let variant = variant_of("__FsmEvent", variant, variant.span());
+                quote!(__fsm::Fsm::__raise(#variant #fields, #fsm))
             }
             Call::IsIn(state) => quote!(#fsm.is_in(#state)),
             Call::Faulty => quote!(::core::unreachable!()),
@@ -53,7 +70,8 @@ impl Expansion<'_> {
         match (target, target.state()) {
             (_, Some(state)) if !request.args.is_empty() => {
                 let (variant, args) = (&self.body(state).name, request.args.iter().map(|arg| self.code(arg)));
-                quote!(__fsm::Fsm::__ask_with(__FsmArgs::#variant(#(#args),*), #edge, #fsm))
+                let variant = variant_of("__FsmArgs", variant, request.span);
+                quote!(__fsm::Fsm::__ask_with(#variant(#(#args),*), #edge, #fsm))
             }
             (Target::Push(_), _) => quote!(#fsm.push(#edge)),
             (Target::Pop, _) => quote!(#fsm.pop(#edge)),

@@ -61,18 +61,23 @@ impl Expansion<'_> {
 
     /// The name of `__fsm_event`. Of a shared enum, only the variants that the machine names are known.
     pub(super) fn event_name(&self) -> TokenStream {
-        let mut variants: BTreeMap<String, &Ident> = BTreeMap::new();
+        let mut variants: BTreeMap<String, TokenStream> = BTreeMap::new();
         if let Events::Declared { variants: declared, .. } = &self.inline.events {
-            variants.extend(declared.iter().map(|variant| (variant.ident.unraw().to_string(), &variant.ident)));
+            variants.extend(
+                declared.iter().map(|syn::Variant { ident, .. }| (ident.unraw().to_string(), quote!(#ident { .. }))),
+            );
         }
         for alternative in
             self.inline.bodies.iter().flat_map(|body| &body.items).filter_map(pattern_of).flat_map(|pattern| &pattern.0)
         {
-            if let Alternative::Variant(name, _) = alternative {
-                variants.entry(name.unraw().to_string()).or_insert(name);
+            if let Alternative::Variant(name, fields) = alternative {
+                // In the shape that the user wrote, a misspelt variant repeats their error, which is shown once.
+                let is_tuple = fields.to_string().starts_with('(');
+                let variant = if is_tuple { quote!(#name(..)) } else { quote!(#name { .. }) };
+                variants.entry(name.unraw().to_string()).or_insert(variant);
             }
         }
-        let arms = variants.iter().map(|(name, variant)| quote!(__FsmEvent::#variant { .. } => #name,));
+        let arms = variants.iter().map(|(name, variant)| quote!(__FsmEvent::#variant => #name,));
         quote!(#[allow(unreachable_patterns)] match *__fsm_event { #(#arms)* _ => "?" })
     }
 

@@ -118,7 +118,7 @@ impl<'e, 'a> Functions<'e, 'a> {
             let (TimeCode::Computed(length), Length::Computed(_)) = (time, expansion.plan.timers[timer].length) else {
                 return None;
             };
-            let (length, timer) = (expansion.code(length), number(timer));
+            let (length, timer) = (expansion.typed("Duration", length), number(timer));
             Some(quote!(__fsm::Fsm::__set_length(#length, #timer, fsm);))
         });
         let code = expansion.init_data(state, &lengths.collect());
@@ -207,11 +207,12 @@ impl<'e, 'a> Functions<'e, 'a> {
         let expansion = self.expansion;
         let Some(sub) = &expansion.body(scope.state).sub_machine else { return };
         let (parts, args) = (expansion.bind_sub(scope.state, &quote!(&mut)), expansion.code(&sub.args));
-        let span = Span::call_site().located_at(sub.ty.span());
+        let (span, event) = (Span::call_site().located_at(sub.ty.span()), expansion.event_type());
         // The link comes last, so that the arguments may use `fsm`.
         let comma = (!args.is_empty() && !ends_with_comma(&args)).then(|| quote!(,));
         let code = quote_spanned! {span=>
             #parts
+            let __fsm_sub = __fsm::nested::Shares::<#event>::guest(__fsm_sub);
             __fsm_sub.__run_inside(#args #comma __fsm::nested::Link::new(__fsm_op, fsm, __fsm_recall, __fsm_observer))
         };
         self.add("sub", scope, &code);

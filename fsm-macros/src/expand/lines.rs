@@ -32,13 +32,13 @@ impl Expansion<'_> {
 
     /// Samples a `when` line. Every one is sampled before any is tested.
     pub(super) fn sample(&self, line: &Line, condition: &Code) -> TokenStream {
-        let (rose, edge, condition) = (rose(line), number(first_edge(line)), self.code(condition));
+        let (rose, edge, condition) = (rose(line), number(first_edge(line)), self.typed("bool", condition));
         quote!(let #rose = __fsm::Fsm::__rises(#condition, #edge, fsm);)
     }
 
     /// A `by` line, which moves membership and falls through.
     pub(super) fn by_line(&self, line: &Line, factor: &Code) -> TokenStream {
-        let (edge, factor) = (number(first_edge(line)), self.code(factor));
+        let (edge, factor) = (number(first_edge(line)), self.typed("f32", factor));
         let action = line.action.as_ref().map(|action| self.code(action));
         // `return` ends the block, not the lines that follow.
         let action = action.map(|action| quote!(__fsm::block(|| { #action; });));
@@ -48,7 +48,8 @@ impl Expansion<'_> {
 
     pub(super) fn guarded(&self, guard: Option<&Code>, then: &TokenStream) -> TokenStream {
         match guard.map(|guard| self.code(guard)) {
-            Some(guard) => quote!(if #guard { #then }),
+            // Unlike an `if`, an arm's guard takes a struct literal.
+            Some(guard) => quote!(match () { () if #guard => { #then } _ => {} }),
             None => then.clone(),
         }
     }
@@ -76,7 +77,7 @@ impl Expansion<'_> {
     fn rolled(&self, line: &Line, then: TokenStream) -> TokenStream {
         let probability = match &line.chance {
             None => return then,
-            Some(ChanceCode::Computed(code)) => self.code(code),
+            Some(ChanceCode::Computed(code)) => self.typed("f32", code),
             Some(ChanceCode::Percent(percent)) => {
                 let probability = Literal::f32_suffixed(percent / 100.0);
                 quote!(#probability)

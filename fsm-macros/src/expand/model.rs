@@ -154,6 +154,11 @@ impl Expansion<'_> {
         let params = generics::declare(&self.generics, &TokenStream::new(), &extra);
         quote! {
             impl #params __fsm::nested::Shares<#outer> for #machine #bounds {
+                type Guest = Self;
+
+                #[inline(always)]
+                fn guest(&mut self) -> &mut Self { self }
+
                 #[inline(always)]
                 fn event(__fsm_event: &#outer) -> __fsm::Option<&Self::Event> { #event }
 

@@ -50,6 +50,12 @@ impl Report {
     note = "declare one enum and name it in both machines with `events Path;`, or give the sub-machine no events"
 )]
 pub trait Shares<E>: Model {
+    /// `Self`. If the events differ it is unknown, so the compiler says no more about the call that follows.
+    type Guest;
+
+    /// The machine itself.
+    fn guest(&mut self) -> &mut Self::Guest;
+
     /// The event as its own, if it takes any.
     fn event(event: &E) -> Option<&Self::Event>;
 
