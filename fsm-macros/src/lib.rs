@@ -1,6 +1,8 @@
 //! The procedural macro behind `fsm_runtime::state_machine!`. Depend on `fsm-runtime`, not on this crate.
 
 mod expand;
+#[cfg(test)]
+mod mutation;
 
 /// Takes the path of the runtime, a semicolon, and the machines.
 #[doc(hidden)]
