@@ -6,6 +6,7 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod by_state;
 mod engine;
 mod error;
 pub mod fuzzy;
@@ -13,6 +14,7 @@ mod machine;
 pub mod observe;
 mod stream;
 
+pub use by_state::for_each_by_state;
 pub use error::{Error, Outcome, Trail};
 pub use fsm_model::chart;
 pub use fsm_model::diagram::Diagram;
