@@ -7,3 +7,7 @@ mod diagrams {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/observers.md")]
 mod observers {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/data-machines.md")]
+mod data_machines {}

@@ -1,6 +1,8 @@
 //! The procedural macro behind `fsm_runtime::state_machine!`. Depend on `fsm-runtime`, not on this crate.
 
 mod expand;
+#[cfg(feature = "xml")]
+mod from_file;
 #[cfg(test)]
 mod mutation;
 

@@ -7,6 +7,8 @@ extern crate alloc;
 extern crate std;
 
 mod by_state;
+#[cfg(feature = "xml")]
+pub mod data;
 mod engine;
 mod error;
 pub mod fuzzy;
@@ -15,6 +17,8 @@ pub mod observe;
 mod stream;
 
 pub use by_state::for_each_by_state;
+#[cfg(feature = "xml")]
+pub use data::{Blueprint, Instance, Registry};
 pub use error::{Error, Outcome, Trail};
 pub use fsm_model::chart;
 pub use fsm_model::diagram::Diagram;

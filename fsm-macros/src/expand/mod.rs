@@ -33,8 +33,12 @@ pub(crate) fn invocation(input: TokenStream) -> TokenStream {
         let runtime = header.runtime.as_ref().map_or_else(|| runtime.clone(), ToTokens::to_token_stream);
         output.extend(match source {
             Source::Inline(inline) => Expansion::new(header, inline, runtime, &parsed.machines).items(),
+            #[cfg(feature = "xml")]
+            Source::File(path) => crate::from_file::expand(&runtime, header, path),
+            #[cfg(not(feature = "xml"))]
             Source::File(path) => {
-                syn::Error::new(path.span(), "machines from files need the `xml` feature").to_compile_error()
+                let message = "a machine from a file needs the `xml` feature; add `features = [\"xml\"]` to fsm-runtime in Cargo.toml";
+                syn::Error::new(path.span(), message).to_compile_error()
             }
         });
     }
@@ -124,7 +128,7 @@ impl<'a> Expansion<'a> {
     }
 }
 
-fn attrs_named(attrs: &[Attribute], names: &[&str]) -> TokenStream {
+pub(crate) fn attrs_named(attrs: &[Attribute], names: &[&str]) -> TokenStream {
     let named = attrs.iter().filter(|attr| names.iter().any(|name| attr.path().is_ident(name)));
     quote!(#(#named)*)
 }

@@ -33,8 +33,6 @@ pub struct FlatState<'a> {
     pub out_action: Option<&'a Word>,
     /// The callback of the machine that its children form.
     pub callback: Option<&'a Word>,
-    /// The credits that it gains when a transition first reaches it.
-    pub idle_credits: u16,
 }
 
 /// What a name stands for.
@@ -135,22 +133,22 @@ impl<'a> Flat<'a> {
 
     fn add_state(&mut self, id: Id, owner: Id, kind: Kind, state: &'a StateDef) {
         let mut lowered = State::new(state.name.text.clone(), owner, id + 1, state.is_initial);
-        let mut names = FlatState {
+        let names = FlatState {
             name: Some(&state.name),
             action: state.action.as_ref(),
             in_action: state.in_action.as_ref(),
             out_action: state.out_action.as_ref(),
-            ..FlatState::default()
+            callback: None,
         };
         match kind {
             Kind::Classic => {}
             Kind::Inertial => lowered.latency = (!state.latency.is_zero()).then_some(Time::Fixed(state.latency)),
             Kind::Stack => lowered.priority = Some(state.priority),
-            Kind::Concurrent { .. } if state.is_initial => {
+            Kind::Concurrent { .. } => {
+                // The credits of a state that is not initial lie idle until a transition reaches it.
                 lowered.credits = state.first_credits();
-                lowered.is_initial = lowered.credits > 0;
+                lowered.is_initial &= lowered.credits > 0;
             }
-            Kind::Concurrent { .. } => names.idle_credits = state.first_credits(),
         }
         self.push(lowered, names, &state.name.place);
     }

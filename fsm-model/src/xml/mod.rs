@@ -20,6 +20,7 @@ use std::path::PathBuf;
 pub use limits::{MAX_EDGES, MAX_FILE_SIZE, MAX_NAME_LENGTH};
 pub use load::Files;
 pub use lower::{Flat, FlatState, Role};
+pub use number::milliseconds;
 pub use place::Place;
 pub use problem::{LoadError, Problem};
 pub use spelling::did_you_mean;

@@ -42,7 +42,8 @@ pub(super) fn percent(text: &str) -> Result<f32, Reason> {
     number.map(|number| number.min(100.0)).ok_or_else(|| "is not a percentage, such as `50` or `12.5`".into())
 }
 
-pub(super) fn milliseconds(text: &str) -> Result<Duration, Reason> {
+/// Reads a time as `S_Latency` holds it. The error says what is wrong with the text, as in "is too long a time".
+pub fn milliseconds(text: &str) -> Result<Duration, Reason> {
     let number = Decimal::parse(text, "ms").filter(|number| !number.is_negative);
     let Decimal { whole, fraction, .. } =
         number.ok_or("is not a number of milliseconds, such as `500`")?.unambiguous()?;

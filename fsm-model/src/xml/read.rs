@@ -69,6 +69,8 @@ impl Reader<'_> {
             }
             Some(kind) => kind,
             // The error is reported; pick the kind that adds no other.
+            None if states.iter().any(|state| !state.latency.is_zero()) => Kind::Inertial,
+            None if states.iter().any(|state| state.priority != 0) => Kind::Stack,
             None if states.iter().any(|state| state.credits.is_some()) => Kind::Concurrent { max: u16::MAX },
             None => Kind::Classic,
         }

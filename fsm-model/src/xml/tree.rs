@@ -196,7 +196,13 @@ impl<'a> Parser<'a, '_> {
         let Some(node) = self.current() else { return };
         if !node.tag.children().is_empty() {
             if !span.is_empty() {
-                self.error(span, format!("stray text {}; remove it, or make it a comment", quoted(raw.trim())));
+                self.error(
+                    span,
+                    format!(
+                        "stray text {}; remove it, or make it a comment",
+                        quoted(raw.trim().lines().next().unwrap_or(""))
+                    ),
+                );
             }
         } else if !node.text.is_empty() {
             node.text.to_mut().push_str(&text);

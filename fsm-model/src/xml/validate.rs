@@ -19,7 +19,8 @@ pub(super) fn validate(outermost: &Definition, log: &mut Log) {
     let machines = outermost.machines();
     for &machine in &machines {
         let first: &Definition = by_id.entry(machine.id()).or_insert(machine);
-        if !machine.id().is_empty() && (first.id.place.path() != machine.id.place.path() || first != machine) {
+        let is_copy = || first.id.place.path() == machine.id.place.path() && first == machine;
+        if !machine.id().is_empty() && !core::ptr::eq(first, machine) && !is_copy() {
             let message = format!("duplicate machine id {}; the first is at {}", quoted(machine.id()), first.id.place);
             log.error(&machine.id.place, message);
         }

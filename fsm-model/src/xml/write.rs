@@ -16,15 +16,16 @@ impl Checked {
         write(&self.definition, &path)
     }
 
-    /// The path and text of every file: first `name`, then the sub-machines, which all go in `folder` beside it.
-    pub fn to_files(&self, name: &str, folder: &str) -> Vec<(String, String)> {
+    /// The text of the outermost file, then the path and text of each sub-machine's. Those go in `folder`, beside it.
+    pub fn to_files(&self, folder: &str) -> (String, Vec<(String, String)>) {
         let names = self.file_names();
-        let mut files =
-            Vec::from([(name.into(), write(&self.definition, &|link| format!("{folder}/{}", file_of(link, &names))))]);
-        for (machine, name) in names.values() {
-            files.push((format!("{folder}/{name}"), write(machine, &|link| file_of(link, &names))));
-        }
-        files
+        let file = |(machine, name): &(&Definition, String)| {
+            (format!("{folder}/{name}"), write(machine, &|link| file_of(link, &names)))
+        };
+        (
+            write(&self.definition, &|link| format!("{folder}/{}", file_of(link, &names))),
+            names.values().map(file).collect(),
+        )
     }
 
     /// A file name for each sub-machine that is its own on any file system.

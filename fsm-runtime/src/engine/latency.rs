@@ -23,7 +23,7 @@ impl<'a, M: Model> Fsm<'a, M> {
     }
 
     #[inline(always)]
-    fn latency(&self, node: &Node) -> &'a Timer {
+    pub(crate) fn latency(&self, node: &Node) -> &'a Timer {
         &self.layout().timers[node.timers.start as usize]
     }
 

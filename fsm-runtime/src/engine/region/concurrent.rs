@@ -9,6 +9,9 @@ use crate::engine::{Any, Flow, Fsm, Handlers, Model, Reply, Run, View, Watch};
 /// The bits of a child's marks: it is still to be visited in this step; it has taken a `stay`.
 const DUE: u16 = 1;
 const STAYED: u16 = 2;
+/// The marks of a child that is active but is left out of this step.
+#[cfg(feature = "xml")]
+const SITS_OUT: u16 = 4;
 
 const fn marks(child: &Node) -> usize {
     child.cursor as usize + 1
@@ -97,6 +100,17 @@ impl<M: Model> Fsm<'_, M> {
             *self.word_mut(marks(child)) = if self.view().is_on_track(child) { DUE } else { 0 };
             *self.word_mut(arrivals(child)) = 0;
         }
+    }
+
+    /// Leaves an active child out of the rest of this step.
+    #[cfg(feature = "xml")]
+    pub(crate) fn sit_out_step(&mut self, child: &Node) {
+        *self.word_mut(marks(child)) = SITS_OUT;
+    }
+
+    #[cfg(feature = "xml")]
+    pub(crate) fn sits_out_step(&self, child: &Node) -> bool {
+        self.word(marks(child)) == SITS_OUT
     }
 
     /// Whether the child has been active since the step began.

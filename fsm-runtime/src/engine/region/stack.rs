@@ -89,7 +89,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         self.enter_to::<Any>(owner.id, route.target);
     }
 
-    pub(in crate::engine) fn pop(&mut self, route: &Route, event: Option<&M::Event>) {
+    pub(crate) fn pop(&mut self, route: &Route, event: Option<&M::Event>) {
         let Some(owner) = self.fsm.stack_to_pop(route) else { return };
         let view = self.fsm.view();
         let Some((top, under)) = view.top(owner).and_then(|top| Some((top, view.under(top)?))) else { return };
@@ -119,7 +119,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     }
 
     /// Suspends an active state and those below it, innermost first.
-    pub(in crate::engine) fn pause(&mut self, node: &'a Node) {
+    pub(crate) fn pause(&mut self, node: &'a Node) {
         if has!(node, flag::SUB) {
             self.call_sub(node, Op::Pause);
         }

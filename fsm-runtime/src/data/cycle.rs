@@ -1,0 +1,226 @@
+//! One cycle: which callback is asked, which transition its event picks, and which states then give their action.
+//!
+//! Entries, exits, stacks, credits, waits and rolls are the engine's.
+
+use core::fmt;
+
+use fsm_model::chart::ROOT;
+use fsm_model::layout::flag::{self, Flags};
+use fsm_model::layout::{Node, Route, nanos};
+
+use super::model::LoadedRun;
+use super::{Name, Vocabulary};
+use crate::engine::{Any, Fsm, Verdict, Watch};
+
+/// A callback gave several events to a machine that is not concurrent.
+///
+/// The cycle ends there, with none of those events taken. The actions that it had given lead those of the next cycle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TooManyEvents {
+    /// The callback's name.
+    pub callback: &'static str,
+}
+
+impl fmt::Display for TooManyEvents {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let callback = self.callback;
+        write!(
+            formatter,
+            "callback `{callback}` gave several events in one cycle; only a concurrent machine takes more than one"
+        )
+    }
+}
+
+impl core::error::Error for TooManyEvents {}
+
+/// The game's callbacks.
+pub(super) trait Ask<V: Vocabulary> {
+    fn ask(&mut self, callback: V::Callback) -> impl Iterator<Item = V::Event> + use<Self, V>;
+}
+
+impl<V: Vocabulary, F: FnMut(V::Callback) -> I, I: IntoIterator<Item = V::Event>> Ask<V> for F {
+    #[inline(always)]
+    fn ask(&mut self, callback: V::Callback) -> impl Iterator<Item = V::Event> + use<F, V, I> {
+        self(callback).into_iter()
+    }
+}
+
+/// Whether a machine was anything but idle.
+type Acted = Result<bool, TooManyEvents>;
+
+impl<'r, V: Vocabulary, O: Watch + ?Sized, const USES: Flags> LoadedRun<'r, '_, V, O, USES> {
+    /// Whether `node` has any of `flags`. What the machine cannot use folds away.
+    #[inline(always)]
+    fn has(node: &Node, flags: Flags) -> bool {
+        USES & flags != 0 && node.has(flags)
+    }
+
+    #[inline(always)]
+    fn has_sub_machine(state: &Node) -> bool {
+        USES != super::model::PLAIN && state.has(flag::FINITE | flag::SPLIT)
+    }
+
+    #[inline(always)]
+    pub(super) fn cycle(&mut self, game: &mut impl Ask<V>) -> Result<(), TooManyEvents> {
+        self.machine_cycle(self.fsm.layout().node(ROOT), game).map(drop)
+    }
+
+    #[inline(never)]
+    fn sub_cycle(&mut self, owner: &'r Node, game: &mut impl Ask<V>) -> Acted {
+        self.machine_cycle(owner, game)
+    }
+
+    /// The cycle of the machine whose states are the children of `owner`. An idle sub-machine gives no action.
+    #[inline(always)]
+    fn machine_cycle(&mut self, owner: &'r Node, game: &mut impl Ask<V>) -> Acted {
+        if Self::has(owner, flag::CONCURRENT) {
+            return self.concurrent_cycle(owner, game);
+        }
+        let Some(state) = self.current(owner) else { return Ok(false) };
+        if Self::has(state, flag::TIMED) {
+            self.fsm.advance(state, nanos(self.fsm.dt));
+        }
+        if Self::has_sub_machine(state) && self.sub_cycle(state, game)? {
+            return Ok(true);
+        }
+        let row = self.data.tables.state(state.id);
+        let mut verdict = None;
+        let mut events = game.ask(row.callback);
+        if let Some(event) = events.next() {
+            if events.next().is_some() {
+                return Err(TooManyEvents { callback: row.callback.name() });
+            }
+            verdict = self.choose(state, event);
+            self.report_event(event, verdict);
+        }
+        if verdict == Some(Verdict::Transitioned) || self.moves_unasked(owner, state, verdict.is_none()) {
+            self.give_innermost(owner);
+        } else if verdict.is_some() || owner.id == ROOT {
+            self.data.give(row.action);
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// The active state of a machine that is not concurrent.
+    #[inline(always)]
+    fn current(&self, owner: &Node) -> Option<&'r Node> {
+        let view = self.fsm.view();
+        if Self::has(owner, flag::STACK) {
+            return view.top(owner);
+        }
+        let leaf = view.state_in(owner.cursor as usize)?;
+        Some(if USES == super::model::PLAIN { leaf } else { self.fsm.layout().child_toward(owner.id, leaf.id) })
+    }
+
+    /// Ends a wait that has lasted, or pops an idle stack. Says whether either happened.
+    #[inline(always)]
+    fn moves_unasked(&mut self, owner: &Node, state: &Node, is_idle: bool) -> bool {
+        if Self::has(state, flag::LATENCY) {
+            return self.review_wait(state).verdict == Verdict::Transitioned;
+        }
+        let pops = is_idle && Self::has(owner, flag::STACK) && self.fsm.view().under(state).is_some();
+        if pops {
+            self.pop(&Route { flags: flag::POP, source: owner.id, domain: owner.id, ..Route::BLANK }, None);
+        }
+        pops
+    }
+
+    /// Takes the first transition of `state` that lists the event, is allowed and passes its roll.
+    /// `None` if none lists it.
+    #[inline(always)]
+    fn choose(&mut self, state: &Node, event: V::Event) -> Option<Verdict> {
+        let tables = self.data.tables;
+        let waiting = if Self::has(state, flag::LATENCY) { self.fsm.waiting(state) } else { None };
+        // The rolls were made when the wait began. To repeat them would let some other transition win in the end.
+        if waiting.is_some_and(|route| tables.edges[route.index as usize].event == event) {
+            return Some(Verdict::Waiting);
+        }
+        let mut verdict = None;
+        for choice in tables.choices(tables.state(state.id), event) {
+            verdict = Some(Verdict::Ignored);
+            if !choice.is_stay && !self.fsm.__allows(choice.route) {
+                continue;
+            }
+            let has_rolled = waiting.is_some_and(|route| route.line == self.fsm.route(choice.route).line);
+            if has_rolled || choice.chance.is_none_or(|chance| Fsm::__roll(chance, &mut self.fsm)) {
+                self.fsm.request = choice.route;
+                return Some(self.answer::<Any, Any, false>(state.id, None).verdict);
+            }
+        }
+        verdict
+    }
+
+    #[inline(never)]
+    fn concurrent_cycle(&mut self, owner: &'r Node, game: &mut impl Ask<V>) -> Acted {
+        let states = self.fsm.layout().children(owner);
+        self.fsm.begin_concurrent_step(owner);
+        let (mut has_acted, mut is_asked) = (false, false);
+        for state in states.clone() {
+            if !self.fsm.is_due_in_step(state) {
+            } else if Self::has_sub_machine(state) && self.sub_cycle(state, game)? {
+                self.fsm.sit_out_step(state);
+                has_acted = true;
+            } else {
+                is_asked = true;
+            }
+        }
+        if is_asked {
+            for event in game.ask(self.data.tables.state(owner.initial).callback) {
+                let mut verdict = None;
+                for state in states.clone() {
+                    if self.fsm.is_due_in_step(state) {
+                        verdict = verdict.max(self.choose(state, event));
+                    }
+                }
+                self.report_event(event, verdict);
+                has_acted |= verdict.is_some();
+            }
+        }
+        if has_acted || owner.id == ROOT {
+            for state in states {
+                if self.fsm.is_due_in_step(state) {
+                    self.data.give(self.data.tables.state(state.id).action);
+                } else if self.fsm.view().is_on_track(state) && !self.fsm.sits_out_step(state) {
+                    self.give_entered(state);
+                }
+            }
+        }
+        Ok(has_acted)
+    }
+
+    /// Gives the *state* action that follows a change of state in a machine that is not concurrent.
+    #[inline(always)]
+    fn give_innermost(&mut self, owner: &Node) {
+        if let Some(state) = self.current(owner) {
+            self.give_entered(state);
+        }
+    }
+
+    /// Gives the *state* action of a state that was just entered or resumed, or those of its sub-machine instead.
+    #[inline(always)]
+    fn give_entered(&mut self, state: &'r Node) {
+        if Self::has_sub_machine(state) {
+            self.give_below(state);
+        } else {
+            self.data.give(self.data.tables.state(state.id).action);
+        }
+    }
+
+    fn give_below(&mut self, owner: &'r Node) {
+        for state in self.fsm.view().candidates(owner) {
+            if self.fsm.view().is_active_child(owner, state) {
+                self.give_entered(state);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn report_event(&mut self, event: V::Event, verdict: Option<Verdict>) {
+        if let Some(observer) = self.observer.observer() {
+            observer.event(event.name(), verdict.unwrap_or(Verdict::Ignored).into());
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! One agent's run of a blueprint.
+
+use core::fmt;
+use core::time::Duration;
+use std::vec::Vec;
+
+use fsm_model::chart::{Id, ROOT};
+use fsm_model::layout::flag::Flags;
+use fsm_model::layout::{Layout, Node, ROOT_CURSOR, flag};
+use rand::Rng;
+
+use super::cycle::Ask;
+use super::model::{FULL, LoadedRun, PLAIN, Sheet, Store};
+use super::{Blueprint, Tags, TooManyEvents, Vocabulary};
+use crate::engine::{Any, Memory, Unobserved, View, Watch};
+use crate::{Observer, Stream};
+
+/// One agent's machine: its place in a shared [`Blueprint`], and its own random stream.
+///
+/// It starts with its first [`update`](Self::update). A clone goes on exactly as the original would.
+pub struct Instance<V: Vocabulary = Tags> {
+    pub(super) blueprint: Blueprint<V>,
+    pub(super) store: Store,
+    pub(super) actions: Vec<V::Action>,
+    /// Whether the game has seen `actions`. If not, they lead those of the next cycle.
+    pub(super) is_delivered: bool,
+}
+
+impl<V: Vocabulary> Instance<V> {
+    /// An instance with a random stream of its own.
+    pub fn new(blueprint: &Blueprint<V>) -> Self {
+        Self::with_stream(blueprint, Stream::unique())
+    }
+
+    /// An instance whose rolls follow from `seed`, on every platform.
+    pub fn seeded(blueprint: &Blueprint<V>, seed: u64) -> Self {
+        Self::with_stream(blueprint, Stream::seeded(seed))
+    }
+
+    /// An instance seeded from `rng`.
+    pub fn from_rng<R: Rng + ?Sized>(blueprint: &Blueprint<V>, rng: &mut R) -> Self {
+        Self::seeded(blueprint, rng.next_u64())
+    }
+
+    pub(super) fn with_stream(blueprint: &Blueprint<V>, stream: Stream) -> Self {
+        let (store, actions) = (Store::new(&blueprint.0, stream), Vec::with_capacity(blueprint.0.most_actions));
+        Self { blueprint: blueprint.clone(), store, actions, is_delivered: false }
+    }
+
+    /// Switches to the random stream of `seed`.
+    pub fn reseed(&mut self, seed: u64) {
+        self.store.stream = Stream::seeded(seed);
+    }
+
+    /// Runs one cycle, `dt` after the last, and returns its actions in order. It does not allocate.
+    ///
+    /// `callback` is called with the callback name of each machine that wants events, the innermost first.
+    /// It returns an `Option`, an array or any other iterable of events.
+    ///
+    /// # Errors
+    /// If it gives several events to a machine that is not concurrent.
+    #[inline]
+    pub fn update<Events: IntoIterator<Item = V::Event>>(
+        &mut self,
+        dt: Duration,
+        mut callback: impl FnMut(V::Callback) -> Events,
+    ) -> Result<&[V::Action], TooManyEvents> {
+        if self.blueprint.0.is_plain {
+            self.cycle::<_, PLAIN>(dt, &mut callback, &mut Unobserved)
+        } else {
+            self.cycle::<_, FULL>(dt, &mut callback, &mut Unobserved)
+        }
+    }
+
+    /// The instance, running cycles that `observer` is told about.
+    pub fn observed<'a>(&'a mut self, observer: &'a mut dyn Observer) -> ObservedInstance<'a, V> {
+        ObservedInstance { instance: self, observer }
+    }
+
+    #[inline(always)]
+    fn cycle<O: Watch + ?Sized, const USES: Flags>(
+        &mut self,
+        dt: Duration,
+        game: &mut impl Ask<V>,
+        observer: &mut O,
+    ) -> Result<&[V::Action], TooManyEvents> {
+        if core::mem::take(&mut self.is_delivered) {
+            self.actions.clear();
+        } else {
+            self.start(observer);
+        }
+        let sheet = Sheet { tables: &self.blueprint.0, actions: &mut self.actions };
+        self.store.run::<V, O, USES, _>(
+            sheet,
+            dt,
+            observer,
+            #[inline(always)]
+            |run| run.cycle(game),
+        )?;
+        self.is_delivered = true;
+        Ok(&self.actions)
+    }
+
+    /// Enters the initial states, unless the instance is running.
+    #[cold]
+    #[inline(never)]
+    fn start<O: Watch + ?Sized>(&mut self, observer: &mut O) {
+        if !self.is_running() {
+            self.between_cycles(observer, |run| {
+                run.enter_one::<Any>(ROOT);
+                run.enter_below::<Any>(ROOT);
+            });
+        }
+    }
+
+    /// Leaves all states. The next cycle begins with their *out* actions, then starts afresh.
+    pub fn reset(&mut self) {
+        self.between_cycles(&mut Unobserved, |run| run.exit_track(run.fsm.layout().node(ROOT)));
+    }
+
+    /// Does work whose actions lead those of the next cycle.
+    pub(super) fn between_cycles<O: Watch + ?Sized, T>(
+        &mut self,
+        observer: &mut O,
+        work: impl FnOnce(&mut LoadedRun<'_, '_, V, O, FULL>) -> T,
+    ) -> T {
+        if core::mem::take(&mut self.is_delivered) {
+            self.actions.clear();
+        }
+        let sheet = Sheet { tables: &self.blueprint.0, actions: &mut self.actions };
+        let result = self.store.run(sheet, Duration::ZERO, observer, work);
+        if !self.is_running() {
+            self.actions.reserve(self.blueprint.0.most_actions);
+        }
+        result
+    }
+
+    /// The blueprint that it runs.
+    pub fn blueprint(&self) -> &Blueprint<V> {
+        &self.blueprint
+    }
+
+    /// Whether it has started.
+    #[inline]
+    pub fn is_running(&self) -> bool {
+        self.store.words()[ROOT_CURSOR] != 0
+    }
+
+    /// The innermost active state; the first in the file if there are several.
+    /// Before the first cycle, the one that it will start in.
+    #[inline]
+    pub fn state(&self) -> V::State {
+        let id = View::new(&self.layout(), self.store.words()).innermost();
+        self.name(id).expect("a checked machine has a state")
+    }
+
+    /// Whether a state of this name is active, in any machine. A state that runs a sub-machine counts.
+    pub fn is_in(&self, state: impl Into<V::State>) -> bool {
+        let state = state.into();
+        self.active_states().any(|active| active == state)
+    }
+
+    /// The active states in file order, each followed by those of its sub-machine.
+    pub fn active_states(&self) -> impl Iterator<Item = V::State> {
+        self.active_ids().filter_map(|id| self.name(id))
+    }
+
+    /// The active states that run no sub-machine.
+    pub fn innermost_states(&self) -> impl Iterator<Item = V::State> {
+        self.active_ids().filter(|&id| self.layout().node(id).end == id + 1).filter_map(|id| self.name(id))
+    }
+
+    /// The ids of the active states in the blueprint's [`chart`](Blueprint::chart), which tell apart states of one name.
+    pub fn active_ids(&self) -> impl Iterator<Item = Id> {
+        let mut next = ROOT + 1;
+        core::iter::from_fn(move || {
+            let layout = self.layout();
+            loop {
+                let node = layout.nodes.get(usize::from(next))?;
+                if View::new(&layout, self.store.words()).is_active_child(layout.node(node.parent), node) {
+                    next += 1;
+                    return Some(node.id);
+                }
+                next = node.end;
+            }
+        })
+    }
+
+    /// The suspended states of each active stack, bottom first.
+    pub fn stack(&self) -> impl Iterator<Item = V::State> {
+        let suspended = move |n| View::new(&self.layout(), self.store.words()).suspended().nth(n);
+        (0..).map_while(suspended).filter_map(|id| self.name(id))
+    }
+
+    /// The credits, idle ones included, that states of this name hold in the active concurrent machines.
+    pub fn credits(&self, state: impl Into<V::State>) -> u32 {
+        let (state, layout) = (Some(state.into()), self.layout());
+        let view = View::new(&layout, self.store.words());
+        let is_counted = |owner: &Node| owner.has(flag::CONCURRENT) && view.is_active(owner.id);
+        let named = layout.nodes.iter().filter(|node| self.name(node.id) == state);
+        named.filter(|node| is_counted(layout.node(node.parent))).map(|node| u32::from(view.credits(node))).sum()
+    }
+
+    #[inline]
+    fn layout(&self) -> Layout<'_> {
+        self.blueprint.0.plan.layout()
+    }
+
+    #[inline]
+    fn name(&self, id: Id) -> Option<V::State> {
+        self.blueprint.0.state(id).name
+    }
+}
+
+impl<V: Vocabulary> Clone for Instance<V> {
+    fn clone(&self) -> Self {
+        // `Vec::clone` would drop the spare room, and the clone's cycles would allocate.
+        let mut actions = Vec::with_capacity(self.actions.capacity());
+        actions.extend_from_slice(&self.actions);
+        Self { blueprint: self.blueprint.clone(), store: self.store.clone(), actions, is_delivered: self.is_delivered }
+    }
+}
+
+impl<V: Vocabulary> fmt::Debug for Instance<V> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let active: Vec<_> = self.active_states().collect();
+        formatter.debug_struct(self.blueprint.id()).field("active", &active).finish()
+    }
+}
+
+/// An [`Instance`] whose cycles an [`Observer`] is told about.
+pub struct ObservedInstance<'a, V: Vocabulary = Tags> {
+    instance: &'a mut Instance<V>,
+    observer: &'a mut dyn Observer,
+}
+
+impl<'a, V: Vocabulary> ObservedInstance<'a, V> {
+    /// See [`Instance::update`].
+    pub fn update<Events: IntoIterator<Item = V::Event>>(
+        self,
+        dt: Duration,
+        mut callback: impl FnMut(V::Callback) -> Events,
+    ) -> Result<&'a [V::Action], TooManyEvents> {
+        self.observer.tick(dt);
+        self.instance.cycle::<_, FULL>(dt, &mut callback, self.observer)
+    }
+}

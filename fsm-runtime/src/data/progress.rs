@@ -1,0 +1,209 @@
+//! How far an instance has come, told by name, so that it can go on in another blueprint.
+
+use core::fmt;
+use std::{string::String, vec::Vec};
+
+use fsm_model::chart::ROOT;
+use fsm_model::layout::{Node, flag};
+
+use super::model::{FULL, LoadedRun};
+use super::{Blueprint, Instance, Name, Vocabulary};
+use crate::engine::{Any, Unobserved};
+
+/// What [`Instance::reload`] did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use = "an instance may have restarted"]
+pub enum Reloaded {
+    /// It already ran that blueprint.
+    Unchanged,
+    /// It kept its states, waits, stack and credits.
+    Moved,
+    /// It had no place in the new blueprint, and was [`reset`](Instance::reset).
+    Restarted(Misfit),
+}
+
+/// Why an instance has no place in a blueprint.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Misfit {
+    /// This state, active or suspended, is gone.
+    StateGone(String),
+    /// The machine that this state belongs to is now of a kind or size that cannot hold its stack or credits.
+    KindChanged(String),
+}
+
+impl fmt::Display for Misfit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::StateGone(state) => write!(formatter, "state `{state}` is gone"),
+            Self::KindChanged(state) => write!(formatter, "the machine of `{state}` cannot hold its stack or credits"),
+        }
+    }
+}
+
+impl core::error::Error for Misfit {}
+
+/// The progress of one machine.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Progress {
+    /// Those of a stack from the bottom up, and otherwise the active ones. None if the machine has not started.
+    entered: Vec<Entered>,
+    /// What each state holds, if the machine is concurrent.
+    credits: Vec<(String, u16)>,
+}
+
+#[derive(Clone, Debug)]
+struct Entered {
+    name: String,
+    wait: Option<Wait>,
+    sub_machine: Progress,
+}
+
+/// A transition that waits out a latency.
+#[derive(Clone, Debug)]
+struct Wait {
+    event: String,
+    destination: String,
+    nanos: u64,
+}
+
+impl<V: Vocabulary> Instance<V> {
+    /// Moves to `blueprint` by state name, keeping waits, stack, credits and the random stream.
+    ///
+    /// A sub-machine that is new to an active state starts. If there is no place for the instance, it restarts.
+    /// The actions of either lead those of the next cycle.
+    pub fn reload(&mut self, blueprint: &Blueprint<V>) -> Reloaded {
+        if self.blueprint.is(blueprint) {
+            return Reloaded::Unchanged;
+        }
+        let progress = self.between_cycles(&mut Unobserved, |run| run.progress(run.fsm.layout().node(ROOT)));
+        let mut moved = Self::with_stream(blueprint, self.store.stream);
+        let outcome = match moved.restore(&progress) {
+            Ok(()) => Reloaded::Moved,
+            Err(misfit) => {
+                self.reset();
+                moved = Self::with_stream(blueprint, self.store.stream);
+                Reloaded::Restarted(misfit)
+            }
+        };
+        moved.actions.splice(..0, self.actions.drain(..));
+        moved.actions.reserve(blueprint.0.most_actions);
+        *self = moved;
+        outcome
+    }
+
+    /// Brings a new instance to `progress`. After an error it is fit only to be dropped.
+    pub(super) fn restore(&mut self, progress: &Progress) -> Result<(), Misfit> {
+        if progress.entered.is_empty() {
+            return Ok(());
+        }
+        self.between_cycles(&mut Unobserved, |run| {
+            run.enter_one::<Any>(ROOT);
+            run.restore(run.fsm.layout().node(ROOT), progress)
+        })
+    }
+}
+
+impl<'r, 'a, V: Vocabulary> LoadedRun<'r, 'a, V, Unobserved, FULL> {
+    fn name(&self, state: &Node) -> &'a String {
+        &self.data.tables.chart().state(state.id).name
+    }
+
+    fn progress(&self, owner: &'r Node) -> Progress {
+        let (view, states) = (self.fsm.view(), self.fsm.layout().children(owner));
+        if !view.is_on_track(owner) {
+            return Progress::default();
+        }
+        let mut entered: Vec<_> = match owner.has(flag::STACK) {
+            true => core::iter::successors(view.top(owner), |state| view.under(state)).collect(),
+            false => view.active_children(owner).rev().collect(),
+        };
+        entered.reverse();
+        let holders = states.take_while(|_| owner.has(flag::CONCURRENT));
+        let describe = |state| Entered {
+            name: self.name(state).clone(),
+            wait: self.wait(state),
+            sub_machine: self.progress(state),
+        };
+        Progress {
+            entered: entered.into_iter().map(describe).collect(),
+            credits: holders.map(|state| (self.name(state).clone(), view.credits(state))).collect(),
+        }
+    }
+
+    fn wait(&self, state: &Node) -> Option<Wait> {
+        let route = state.has(flag::LATENCY).then(|| self.fsm.waiting(state))??;
+        Some(Wait {
+            event: self.data.tables.edges[route.index as usize].event.name().into(),
+            destination: self.name(self.fsm.layout().node(route.target)).clone(),
+            nanos: self.fsm.time(self.fsm.latency(state).elapsed),
+        })
+    }
+
+    /// Enters the states of `progress` below `owner`, giving no action for those that were entered before.
+    fn restore(&mut self, owner: &'r Node, progress: &Progress) -> Result<(), Misfit> {
+        let Some(last) = progress.entered.last() else {
+            self.enter_below::<Any>(owner.id);
+            return Ok(());
+        };
+        let find = |entered: &Entered| {
+            let state = self.fsm.layout().children(owner).find(|state| *self.name(state) == entered.name);
+            state.ok_or_else(|| Misfit::StateGone(entered.name.clone()))
+        };
+        let states = progress.entered.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        let fits = match owner.has(flag::CONCURRENT) {
+            true => self.restore_credits(owner, &states, &progress.credits),
+            false => progress.credits.is_empty() && (states.len() == 1 || owner.has(flag::STACK)),
+        };
+        if !fits {
+            return Err(Misfit::KindChanged(last.name.clone()));
+        }
+        for (state, entered) in states.into_iter().zip(&progress.entered) {
+            let given = self.data.actions.len();
+            if owner.has(flag::STACK) {
+                self.fsm.put_on_top(owner, state);
+            }
+            self.enter_one::<Any>(state.id);
+            self.data.actions.truncate(given);
+            self.restore(state, &entered.sub_machine)?;
+            if owner.has(flag::STACK) && !core::ptr::eq(entered, last) {
+                self.pause(state);
+                self.data.actions.truncate(given);
+            } else if let Some(wait) = &entered.wait {
+                self.restore_wait(state, wait);
+            }
+        }
+        Ok(())
+    }
+
+    /// A state that is new holds its credits idle. False if the machine cannot hold these credits.
+    fn restore_credits(&mut self, owner: &Node, active: &[&Node], credits: &[(String, u16)]) -> bool {
+        let mut total = 0;
+        for state in self.fsm.layout().children(owner) {
+            let held =
+                credits.iter().find(|(name, _)| name == self.name(state)).map_or(state.credits, |&(_, held)| held);
+            *self.fsm.word_mut(state.share as usize) = held;
+            total += u32::from(held);
+        }
+        !credits.is_empty()
+            && total <= u16::MAX.into()
+            && active.len() <= owner.max.into()
+            && active.iter().all(|state| self.fsm.view().credits(state) > 0)
+    }
+
+    /// Asks again for the transition, if it is still there. It is taken at once if the latency has gone.
+    fn restore_wait(&mut self, state: &Node, wait: &Wait) {
+        let tables = self.data.tables;
+        let leads_there =
+            |&route: &u32| *self.name(self.fsm.layout().node(self.fsm.route(route).target)) == wait.destination;
+        let choices = V::Event::from_name(&wait.event)
+            .into_iter()
+            .flat_map(|event| tables.choices(tables.state(state.id), event));
+        let Some(route) = choices.map(|choice| choice.route).find(leads_there) else { return };
+        self.fsm.request = route;
+        self.answer::<Any, Any, false>(state.id, None);
+        if state.has(flag::LATENCY) {
+            self.fsm.set_time(self.fsm.latency(state).elapsed, wait.nanos);
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! All that a cycle looks up, worked out once for each blueprint.
+
+use core::ops::Range;
+use std::{format, string::String, vec, vec::Vec};
+
+use fsm_model::chart::{Chance, Chart, Edge, Id, ROOT, State, Target};
+use fsm_model::definition::Word;
+use fsm_model::layout::{Needs, Node, Plan, flag};
+use fsm_model::xml::{Checked, Flat, FlatState, LoadError, Problem, Role, did_you_mean};
+
+use super::{Name, Vocabulary};
+
+/// Up to this many choices, a scan beats a binary search.
+const SHORT: usize = 8;
+
+pub(super) struct Tables<V: Vocabulary> {
+    pub checked: Checked,
+    pub plan: Plan,
+    /// By [`Id`].
+    pub states: Vec<StateRow<V>>,
+    /// By route.
+    pub edges: Vec<EdgeRow<V>>,
+    /// Each state's edges again, those of one event together and in file order.
+    choices: Vec<Choice<V>>,
+    /// The most actions in a cycle in which no event comes twice.
+    pub most_actions: usize,
+    /// Whether there is one classic machine, with no sub-machines.
+    pub is_plain: bool,
+    chart_states: Vec<State<String>>,
+    chart_edges: Vec<Edge<String>>,
+}
+
+pub(super) struct StateRow<V: Vocabulary> {
+    /// `None` for the root.
+    pub name: Option<V::State>,
+    pub action: Option<V::Action>,
+    pub in_action: Option<V::Action>,
+    pub out_action: Option<V::Action>,
+    /// The callback of the machine that the state belongs to.
+    pub callback: V::Callback,
+    choices: Range<u32>,
+}
+
+pub(super) struct EdgeRow<V: Vocabulary> {
+    pub event: V::Event,
+    pub action: Option<V::Action>,
+}
+
+pub(super) struct Choice<V: Vocabulary> {
+    pub event: V::Event,
+    pub route: u32,
+    /// From 0 to 1, if the transition rolls.
+    pub chance: Option<f32>,
+    pub is_stay: bool,
+}
+
+impl<V: Vocabulary> Tables<V> {
+    /// Fails if the machine has a name that `V` lacks.
+    pub fn new(checked: Checked) -> Result<Self, LoadError> {
+        let flat = checked.flatten();
+        let unknown = [
+            unknown::<V::State>(&flat, Role::State),
+            unknown::<V::Event>(&flat, Role::Event),
+            unknown::<V::Action>(&flat, Role::Action),
+            unknown::<V::Callback>(&flat, Role::Callback),
+        ];
+        let chart = flat.draft.chart();
+        let states = chart.ids().map(|id| StateRow::new(&flat, id)).collect::<Option<Vec<_>>>();
+        let edge = |&(event, action)| Some(EdgeRow { event: resolve(Some(event))?, action: resolve(action) });
+        let edges = flat.edges.iter().map(edge).collect::<Option<Vec<_>>>();
+        let Some((states, edges)) = states.zip(edges).filter(|_| unknown.iter().all(Vec::is_empty)) else {
+            return Err(unknown.into_iter().flatten().collect());
+        };
+        let acts = |index: usize| if edges[index].action.is_some() { flag::ACTS } else { 0 };
+        let plan = Plan::new(chart, |id| needs(&flat.states[usize::from(id)]), acts);
+        Ok(Self {
+            choices: choices(chart, &edges),
+            most_actions: most_actions(&plan),
+            is_plain: plan.uses & (flag::SPLIT | flag::LATENCY) == 0 && plan.nodes.iter().all(|node| node.depth <= 1),
+            plan,
+            states,
+            edges,
+            chart_states: flat.draft.states,
+            chart_edges: flat.draft.edges,
+            checked,
+        })
+    }
+
+    pub fn chart(&self) -> Chart<'_, String> {
+        Chart { states: &self.chart_states, edges: &self.chart_edges }
+    }
+
+    #[inline(always)]
+    pub fn state(&self, id: Id) -> &StateRow<V> {
+        &self.states[usize::from(id)]
+    }
+
+    /// The transitions of `state` that list `event`, in file order.
+    #[inline(always)]
+    pub fn choices(&self, state: &StateRow<V>, event: V::Event) -> impl Iterator<Item = &Choice<V>> {
+        let all = &self.choices[state.choices.start as usize..state.choices.end as usize];
+        let is_before = |choice: &Choice<V>| choice.event.key() < event.key();
+        let first = match all.len() {
+            // Counting has no branch that depends on the event.
+            ..=SHORT => all.iter().filter(|choice| is_before(choice)).count(),
+            _ => all.partition_point(is_before),
+        };
+        all[first..].iter().take_while(move |choice| choice.event == event)
+    }
+}
+
+impl<V: Vocabulary> StateRow<V> {
+    fn new(flat: &Flat, id: Id) -> Option<Self> {
+        let (chart, state) = (flat.draft.chart(), &flat.states[usize::from(id)]);
+        let edges = chart.edges_of(id);
+        Some(Self {
+            name: resolve(state.name),
+            action: resolve(state.action),
+            in_action: resolve(state.in_action),
+            out_action: resolve(state.out_action),
+            callback: resolve(flat.states[usize::from(chart.state(id).parent)].callback)?,
+            choices: edges.start as u32..edges.end as u32,
+        })
+    }
+}
+
+fn resolve<N: Name>(word: Option<&Word>) -> Option<N> {
+    N::from_name(&word?.text)
+}
+
+fn unknown<N: Name>(flat: &Flat, role: Role) -> Vec<Problem> {
+    let problem = |word: &Word| {
+        let hint = did_you_mean(&word.text, N::ALL.iter().map(|known| known.name()));
+        let hint = if hint.is_empty() { "; rebuild the game to add it" } else { &hint };
+        Problem::error(&word.place, format!("the game was compiled without the {} `{}`{hint}", role.noun(), word.text))
+    };
+    flat.names(role).into_iter().filter(|word| N::from_name(&word.text).is_none()).map(problem).collect()
+}
+
+fn needs(state: &FlatState) -> Needs {
+    let on_entry = if state.in_action.is_some() { flag::ENTER | flag::RESUME } else { 0 };
+    let on_exit = if state.out_action.is_some() { flag::EXIT | flag::PAUSE | flag::RESUME } else { 0 };
+    Needs { flags: on_entry | on_exit, ..Needs::default() }
+}
+
+fn choices<V: Vocabulary>(chart: Chart<'_, String>, rows: &[EdgeRow<V>]) -> Vec<Choice<V>> {
+    let choice = |(route, (edge, row)): (u32, (&Edge<String>, &EdgeRow<V>))| Choice {
+        event: row.event,
+        route,
+        chance: if let Some(Chance::Percent(percent)) = edge.chance { Some(percent / 100.0) } else { None },
+        is_stay: edge.target == Target::Stay,
+    };
+    let mut choices: Vec<Choice<V>> = (0..).zip(chart.edges.iter().zip(rows)).map(choice).collect();
+    choices.sort_by_key(|choice| (chart.edges[choice.route as usize].source, choice.event.key()));
+    choices
+}
+
+/// Each state that can be active may give *in* as the machine starts, then *out*, *in* and *state*.
+fn most_actions(plan: &Plan) -> usize {
+    // For each state: how many of its descendants can be active together, and how many transitions they can make.
+    let mut below = vec![(0, 0); plan.nodes.len()];
+    for node in plan.nodes.iter().rev().filter(|node| node.has(flag::FINITE | flag::SPLIT)) {
+        let of_child = |child: &Node| below[usize::from(child.id)];
+        let children = plan.layout().children(node);
+        below[usize::from(node.id)] = if node.has(flag::CONCURRENT) {
+            let credits: usize = children.clone().map(|child| usize::from(child.credits)).sum();
+            let edges = plan.routes.partition_point(|route| route.source < node.end) - node.routes as usize;
+            let sum = |(states, moves), (more_states, more_moves)| (states + more_states + 1, moves + more_moves);
+            children.map(of_child).fold((0, credits.min(edges)), sum)
+        } else {
+            let max = |(states, moves): (usize, usize), (other, others)| (states.max(other + 1), moves.max(others));
+            children.map(of_child).fold((0, 1), max)
+        };
+    }
+    let (states, moves) = below[usize::from(ROOT)];
+    4 * states + moves
+}
