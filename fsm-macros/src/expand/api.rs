@@ -6,7 +6,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::derive::{debug_method, implement_if};
-use super::{Expansion, attrs_named, generics, usage};
+use super::{Expansion, default_doc, generics, usage, with_expect_as_allow};
 
 /// Deriving these is harmless, since a machine has them whenever it can.
 const OWN_TRAITS: [&str; 3] = ["Clone", "Debug", "Default"];
@@ -19,13 +19,14 @@ impl Expansion<'_> {
         let is_own =
             |path: &syn::Path| path.segments.last().is_some_and(|last| OWN_TRAITS.iter().any(|own| last.ident == own));
         let derives = self.header.derives.iter().filter(|path| !is_own(path));
-        let doc = attrs_named(attrs, &["doc"]).is_empty().then(|| quote!(#[doc = "A state machine."]));
+        let doc = default_doc(attrs, "A state machine.");
         let table = format!("\n\n# States and transitions\n\n{}", self.chart.table());
+        let attrs = with_expect_as_allow(attrs);
         quote! {
             #[derive(#(#derives),*)]
-            #doc #(#attrs)*
+            #doc #attrs
             #[doc = #table]
-            #[allow(dead_code)]
+            #[allow(dead_code, private_bounds, clippy::type_repetition_in_bounds)]
             #vis struct #name #generics #bounds {
                 cells: <#machine as #private::Model>::Cells,
                 data: <#machine as #private::Model>::Data,
@@ -165,7 +166,7 @@ impl Expansion<'_> {
             where
                 #predicates Self: __fsm::nested::Shares<__FsmOuter>,
             {
-                __fsm_link.run(self, #context)
+                __fsm::nested::Link::run(__fsm_link, self, #context)
             }
         }
     }

@@ -76,12 +76,16 @@ impl Enum {
         let arms = self.variants.iter().map(|variant| {
             let (pattern, name) = (variant.pattern(), variant.name.unraw().to_string());
             let is_struct = variant.fields.iter().any(|field| field.label.is_some());
-            let builder = if is_struct { quote!(debug_struct) } else { quote!(debug_tuple) };
+            let (start, builder) = if is_struct {
+                (quote!(debug_struct), quote!(::core::fmt::DebugStruct))
+            } else {
+                (quote!(debug_tuple), quote!(::core::fmt::DebugTuple))
+            };
             let fields = variant.fields.iter().zip(variant.bindings()).map(|(field, binding)| {
                 let label = field.label.iter();
-                quote!(.field(#(#label,)* #binding))
+                quote!(#builder::field(__fsm_fields, #(#label,)* #binding);)
             });
-            quote!(#pattern => __fsm_formatter.#builder(#name) #(#fields)* .finish(),)
+            quote!(#pattern => { let __fsm_fields = &mut __fsm_formatter.#start(#name); #(#fields)* #builder::finish(__fsm_fields) })
         });
         self.implement(&quote!(::core::fmt::Debug), &debug_method(&quote!(match *self { #(#arms)* })))
     }

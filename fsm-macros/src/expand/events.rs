@@ -8,7 +8,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use super::derive::{Enum, Variant};
-use super::{Expansion, attrs_named, generics};
+use super::{Expansion, attrs_named, default_doc, generics, lint_levels};
 
 impl Expansion<'_> {
     fn event_generics(&self) -> syn::Generics {
@@ -31,15 +31,43 @@ impl Expansion<'_> {
         }
     }
 
+    /// The event type as an associated type may name it, and the items that this needs.
+    /// Rust refuses a private enum there, but lets a `where` clause supply it.
+    pub(super) fn exported_event_type(&self) -> (TokenStream, TokenStream) {
+        let (machine, event) = (&self.machine, self.event_type());
+        if !matches!(self.inline.events, Events::Shared(_)) || matches!(self.header.vis, syn::Visibility::Inherited) {
+            return (event, TokenStream::new());
+        }
+        let params = generics::declare(&self.generics, &TokenStream::new(), &quote!(__FsmShared));
+        let predicates = generics::predicates(&self.generics);
+        let items = quote! {
+            pub trait __FsmExports { type Shared; }
+            impl #params __FsmExports for #machine
+            where
+                #predicates ::core::iter::Empty<#event>: ::core::iter::Iterator<Item = __FsmShared>,
+            {
+                type Shared = __FsmShared;
+            }
+        };
+        (quote!(<Self as __FsmExports>::Shared), items)
+    }
+
     pub(super) fn event_enum(&self) -> TokenStream {
         let Events::Declared { attrs, variants } = &self.inline.events else { return TokenStream::new() };
         let (vis, name, generics) = (&self.header.vis, self.event_enum_name(), self.event_generics());
         let (cfgs, bounds) = (attrs_named(&self.header.attrs, &["cfg"]), &generics.where_clause);
-        let doc = format!("The events of `{}`.", self.chart.name());
-        let doc = attrs_named(attrs, &["doc"]).is_empty().then(|| quote!(#[doc = #doc]));
+        let doc = default_doc(attrs, &format!("The events of `{}`.", self.chart.name()));
+        let variants = variants.iter().cloned().map(|mut variant| {
+            variant.attrs.extend(default_doc(&variant.attrs, "An event."));
+            for field in variant.fields.iter_mut().filter(|field| field.ident.is_some()) {
+                field.attrs.extend(default_doc(&field.attrs, "A field of the event."));
+            }
+            variant
+        });
+        let lints = lint_levels(&self.header.attrs);
         quote! {
-            #cfgs #doc #(#attrs)*
-            #[allow(dead_code, missing_docs, private_interfaces)]
+            #cfgs #lints #doc #(#attrs)*
+            #[allow(dead_code, private_bounds, private_interfaces, clippy::type_repetition_in_bounds)]
             #vis enum #name #generics #bounds { #(#variants),* }
         }
     }

@@ -5,16 +5,44 @@ use std::collections::BTreeSet;
 use fsm_model::syntax::resolved::{Events, Inline};
 use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-use syn::{GenericParam, Generics};
+use syn::{GenericParam, Generics, WherePredicate, parse_quote};
 
-/// The parameters that the machine's type takes: those of its data, events and sub-machines.
+/// The parameters that the machine's type takes: those of its data, events and sub-machines,
+/// and those that the arguments of a call do not determine.
 pub(super) fn of_machine(inline: &Inline) -> Generics {
     let mut stored = event_types(&inline.events);
     for body in &inline.bodies {
         let fields = body.params.iter().chain(body.locals.iter().map(|(field, _)| field)).map(|field| &field.ty);
         fields.chain(body.sub_machine.iter().map(|sub| &sub.ty)).for_each(|ty| ty.to_tokens(&mut stored));
     }
+    let determined = determined_by_context(inline);
+    for param in inline.generics.params.iter().filter(|param| !determined.contains(&name(param))) {
+        match param {
+            GenericParam::Type(param) => param.ident.to_tokens(&mut stored),
+            GenericParam::Const(param) => param.ident.to_tokens(&mut stored),
+            GenericParam::Lifetime(_) => {}
+        }
+    }
     used_by(&inline.generics, stored)
+}
+
+/// The names that the context's types hold, and those that a bound assigns, as in `Item = T` or `-> T`.
+fn determined_by_context(inline: &Inline) -> BTreeSet<String> {
+    let mut bounds = Vec::new();
+    let mut types: TokenStream =
+        inline.params.iter().map(|param| name_impl_traits(param.ty.to_token_stream(), &mut bounds)).collect();
+    bounds.push(predicates(&with_bounds_apart(&inline.generics)));
+    let mut tokens = bounds.into_iter().flat_map(flatten).peekable();
+    let mut last = ' ';
+    while let Some(token) = tokens.next() {
+        let this = if let TokenTree::Punct(punct) = token { punct.as_char() } else { ' ' };
+        if this == '=' || (last, this) == ('-', '>') {
+            let mut scan = BoundScan::default();
+            types.extend(std::iter::from_fn(|| tokens.next_if(|token| scan.continues(token))));
+        }
+        last = this;
+    }
+    mentions(types).filter_map(|(name, is_projected)| (!is_projected).then_some(name)).collect()
 }
 
 pub(super) fn event_types(events: &Events) -> TokenStream {
@@ -27,17 +55,20 @@ pub(super) fn event_types(events: &Events) -> TokenStream {
     }
 }
 
-/// The parameters that `tokens` name, those that their bounds name, and the predicates on these alone.
+/// The parameters that `tokens` name, and the bounds on these alone.
 pub(super) fn used_by(generics: &Generics, tokens: TokenStream) -> Generics {
     if generics.params.is_empty() {
         return Generics::default();
     }
-    let mut used = names(tokens);
-    for _ in &generics.params {
-        for param in &generics.params {
-            if used.contains(&name(param)) {
-                used.extend(names(param.to_token_stream()));
-            }
+    let generics = with_bounds_apart(generics);
+    let mut used = names(tokens.clone());
+    // `G::Id` means nothing without the bounds of `G`.
+    let projected: BTreeSet<_> =
+        mentions(tokens).filter_map(|(name, is_projected)| is_projected.then_some(name)).collect();
+    for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
+        if matches!(predicate, WherePredicate::Type(on) if projected.contains(&on.bounded_ty.to_token_stream().to_string()))
+        {
+            used.extend(names(predicate.to_token_stream()));
         }
     }
     let unused: BTreeSet<_> = generics.params.iter().map(name).filter(|name| !used.contains(name)).collect();
@@ -47,7 +78,35 @@ pub(super) fn used_by(generics: &Generics, tokens: TokenStream) -> Generics {
 /// What is left of `all` for a method of a type that takes `taken`.
 pub(super) fn left_by(all: &Generics, taken: &Generics) -> Generics {
     let taken: BTreeSet<_> = taken.params.iter().map(name).collect();
-    filter(all, |name| !taken.contains(name), |_| true)
+    let left: BTreeSet<_> = all.params.iter().map(name).filter(|name| !taken.contains(name)).collect();
+    filter(with_bounds_apart(all), |name| left.contains(name), |names| taken.is_empty() || !names.is_disjoint(&left))
+}
+
+/// The same generics with each bound as a predicate of its own, so that each can be kept or left out.
+fn with_bounds_apart(generics: &Generics) -> Generics {
+    let mut apart = generics.clone();
+    let mut predicates: Vec<WherePredicate> = Vec::new();
+    for param in &mut apart.params {
+        match param {
+            GenericParam::Type(syn::TypeParam { ident, bounds, .. }) => {
+                predicates.extend(std::mem::take(bounds).iter().map(|bound| parse_quote!(#ident: #bound)));
+            }
+            GenericParam::Lifetime(syn::LifetimeParam { lifetime, bounds, .. }) => {
+                predicates.extend(std::mem::take(bounds).iter().map(|bound| parse_quote!(#lifetime: #bound)));
+            }
+            GenericParam::Const(_) => {}
+        }
+    }
+    for predicate in apart.where_clause.take().into_iter().flat_map(|clause| clause.predicates) {
+        match &predicate {
+            WherePredicate::Type(syn::PredicateType { lifetimes, bounded_ty, bounds, .. }) => {
+                predicates.extend(bounds.iter().map(|bound| parse_quote!(#lifetimes #bounded_ty: #bound)));
+            }
+            _ => predicates.push(predicate),
+        }
+    }
+    apart.make_where_clause().predicates.extend(predicates);
+    apart
 }
 
 /// Whether `tokens` name `ident`.
@@ -63,7 +122,14 @@ pub(super) fn predicates(generics: &Generics) -> TokenStream {
 
 /// `generics` with more parameters, as an `impl` or a function declares them.
 pub(super) fn declare(generics: &Generics, lifetimes: &TokenStream, types: &TokenStream) -> TokenStream {
-    let own = generics.params.iter();
+    let own = generics.params.iter().cloned().map(|mut param| {
+        match &mut param {
+            GenericParam::Type(param) => param.default = None,
+            GenericParam::Const(param) => param.default = None,
+            GenericParam::Lifetime(_) => {}
+        }
+        param
+    });
     quote!(<#lifetimes #(#own,)* #types>)
 }
 
@@ -114,11 +180,10 @@ impl BoundScan {
 }
 
 fn filter(
-    generics: &Generics,
+    mut kept: Generics,
     keeps_param: impl Fn(&String) -> bool,
     keeps_predicate: impl Fn(&BTreeSet<String>) -> bool,
 ) -> Generics {
-    let mut kept = generics.clone();
     kept.params = kept.params.into_iter().filter(|param| keeps_param(&name(param))).collect();
     if let Some(clause) = &mut kept.where_clause {
         let predicates = std::mem::take(&mut clause.predicates).into_iter();
@@ -138,18 +203,33 @@ fn name(param: &GenericParam) -> String {
 
 /// Every identifier and lifetime in `tokens`.
 fn names(tokens: TokenStream) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
-    let mut groups = vec![Group::new(Delimiter::None, tokens)];
-    while let Some(group) = groups.pop() {
-        let mut is_lifetime = false;
-        for token in group.stream() {
-            match &token {
-                TokenTree::Ident(ident) => _ = names.insert(format!("{}{ident}", if is_lifetime { "'" } else { "" })),
-                TokenTree::Group(group) => groups.push(group.clone()),
-                _ => {}
+    mentions(tokens).map(|(name, _)| name).collect()
+}
+
+/// Each identifier and lifetime in `tokens`, and whether it leads to an associated type, as in `G::Id`.
+fn mentions(tokens: TokenStream) -> impl Iterator<Item = (String, bool)> {
+    let tokens = flatten(tokens);
+    (0..tokens.len()).filter_map(move |index| {
+        let TokenTree::Ident(ident) = &tokens[index] else { return None };
+        let text = |index| tokens.get(index).map(ToString::to_string).unwrap_or_default();
+        let quote = if text(index.wrapping_sub(1)) == "'" { "'" } else { "" };
+        let is_projected = text(index + 1) == "as" || (text(index + 1) == ":" && text(index + 2) == ":");
+        Some((format!("{quote}{ident}"), is_projected))
+    })
+}
+
+/// The tokens in order, with `<` and `>` for the brackets of each group.
+fn flatten(tokens: TokenStream) -> Vec<TokenTree> {
+    let mut flat = Vec::new();
+    for token in tokens {
+        match token {
+            TokenTree::Group(group) if group.delimiter() == Delimiter::None => flat.extend(flatten(group.stream())),
+            TokenTree::Group(group) => {
+                let inner = flatten(group.stream());
+                flat.extend(quote!(< #(#inner)* >));
             }
-            is_lifetime = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\'');
+            other => flat.push(other),
         }
     }
-    names
+    flat
 }

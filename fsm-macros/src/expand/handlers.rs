@@ -11,7 +11,7 @@ use syn::Index;
 use syn::spanned::Spanned;
 
 use super::usage::{self, event_read_by, lines, requests};
-use super::{Expansion, generics, number};
+use super::{Expansion, generics, lint_levels, number};
 
 /// The functions so far, and the arms that call them from each method of `Handlers`.
 struct Functions<'e, 'a> {
@@ -90,7 +90,10 @@ impl<'e, 'a> Functions<'e, 'a> {
         let speaker = scope.asks_about_itself.then(|| quote!(fsm.__speak_for(#state);));
         let fallback = (hook == "sub").then(|| quote!(__fsm::nested::Report::IDLE));
         let data = scope.data.map(|innermost| expansion.bind_data(innermost, &quote!(return #fallback)));
+        let lineage: Vec<_> = expansion.chart.lineage(state).collect();
+        let lints = lineage.into_iter().rev().map(|id| lint_levels(&expansion.body(id).attrs));
         self.items.extend(quote! {
+            #(#lints)*
             #[inline]
             fn #name #generics(#own_params #params) #result #bounds { #speaker #data #code }
         });

@@ -85,7 +85,7 @@ impl<'a> Expansion<'a> {
     fn items(&self) -> TokenStream {
         let private = &self.private;
         let cfgs = attrs_named(&self.header.attrs, &["cfg"]);
-        let lints = attrs_named(&self.header.attrs, &["allow", "warn", "deny"]);
+        let lints = lint_levels(&self.header.attrs);
         // What was left out for a fault must not cause warnings of its own.
         let quiet = self.inline.has_errors.then(|| quote!(#[allow(warnings)]));
         let (machine, states, events) = (self.machine_struct(), self.state_enum(), self.event_enum());
@@ -98,6 +98,12 @@ impl<'a> Expansion<'a> {
 
             #cfgs #lints #quiet
             #[allow(private_bounds, private_interfaces, type_alias_bounds, unnameable_types, unreachable_pub)]
+            // Each handler takes the whole context, whatever it needs of it.
+            #[allow(
+                clippy::needless_pass_by_ref_mut, clippy::needless_pass_by_value, clippy::ptr_arg,
+                clippy::too_many_arguments, clippy::trivially_copy_pass_by_ref, clippy::fn_params_excessive_bools,
+                clippy::type_repetition_in_bounds, clippy::used_underscore_binding,
+            )]
             const _: () = {
                 use #private as __fsm;
                 #(#internals)*
@@ -131,6 +137,27 @@ impl<'a> Expansion<'a> {
 pub(crate) fn attrs_named(attrs: &[Attribute], names: &[&str]) -> TokenStream {
     let named = attrs.iter().filter(|attr| names.iter().any(|name| attr.path().is_ident(name)));
     quote!(#(#named)*)
+}
+
+/// `text` as the documentation of an item that has none.
+fn default_doc(attrs: &[Attribute], text: &str) -> Option<Attribute> {
+    attrs_named(attrs, &["doc"]).is_empty().then(|| syn::parse_quote!(#[doc = #text]))
+}
+
+/// The attributes that set the level of a lint.
+fn lint_levels(attrs: &[Attribute]) -> TokenStream {
+    let is_level =
+        |attr: &&Attribute| ["allow", "expect", "warn", "deny"].iter().any(|name| attr.path().is_ident(name));
+    with_expect_as_allow(attrs.iter().filter(is_level))
+}
+
+/// The attributes go on several items, and an expected lint fires on only one of them.
+fn with_expect_as_allow<'a>(attrs: impl IntoIterator<Item = &'a Attribute>) -> TokenStream {
+    let converted = attrs.into_iter().map(|attr| match &attr.meta {
+        syn::Meta::List(syn::MetaList { path, tokens, .. }) if path.is_ident("expect") => quote!(#[allow(#tokens)]),
+        _ => attr.to_token_stream(),
+    });
+    converted.collect()
 }
 
 /// A number with no suffix.

@@ -48,7 +48,8 @@ impl Expansion<'_> {
     }
 
     pub(super) fn model(&self) -> TokenStream {
-        let (machine, state_enum, event, data) = (&self.machine, &self.state_enum, self.event_type(), self.data.ty());
+        let (machine, state_enum, data) = (&self.machine, &self.state_enum, self.data.ty());
+        let (event, exports) = self.exported_event_type();
         let (params, _, bounds) = self.generics.split_for_impl();
         let fsm_model::layout::Plan { uses, words, times, degrees, parked, .. } = self.plan;
         let (args, streams) = (self.data.args.ty(), usize::from(uses & flag::DRAWS != 0));
@@ -60,6 +61,7 @@ impl Expansion<'_> {
             if self.is_specialised() { (self.with_leaf(), self.known_impls()) } else { Default::default() };
         quote! {
             #room
+            #exports
 
             impl #params __fsm::Model for #machine #bounds {
                 const USES: __fsm::u64 = #uses;
@@ -126,7 +128,7 @@ impl Expansion<'_> {
         (!states.is_empty()).then(|| {
             quote! {
                 fn seed_subs(__fsm_data: &mut Self::Data, __fsm_seeds: &mut __fsm::Stream) {
-                    #(#unique __fsm::Machine::set_stream(__fsm_sub, __fsm_seeds.fork());)*
+                    #(#unique __fsm::Machine::set_stream(__fsm_sub, __fsm::Stream::fork(__fsm_seeds));)*
                 }
 
                 fn has_seeded_sub(__fsm_data: &Self::Data) -> __fsm::bool {
@@ -160,10 +162,10 @@ impl Expansion<'_> {
                 fn guest(&mut self) -> &mut Self { self }
 
                 #[inline(always)]
-                fn event(__fsm_event: &#outer) -> __fsm::Option<&Self::Event> { #event }
+                fn event<'__fsm>(__fsm_event: &'__fsm #outer) -> __fsm::Option<&'__fsm Self::Event> { #event }
 
                 #[inline(always)]
-                fn mail(__fsm_mail: __fsm::Mail<'_, #outer>) -> __fsm::Mail<'_, Self::Event> { #mail }
+                fn mail<'__fsm>(__fsm_mail: __fsm::Mail<'__fsm, #outer>) -> __fsm::Mail<'__fsm, Self::Event> { #mail }
             }
         }
     }

@@ -4,24 +4,26 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::derive::debug_method;
-use super::{Expansion, attrs_named};
+use super::{Expansion, attrs_named, default_doc, lint_levels, with_expect_as_allow};
 
 impl Expansion<'_> {
     pub(super) fn state_enum(&self) -> TokenStream {
         let (vis, name, cfgs) = (&self.header.vis, &self.state_enum, attrs_named(&self.header.attrs, &["cfg"]));
         let doc = format!("The states of `{}`.", self.chart.name());
+        let lints = lint_levels(&self.header.attrs);
         let variants = self.inline.bodies[1..].iter().map(|body| {
-            let (attrs, name) = (&body.attrs, &body.name);
-            quote!(#(#attrs)* #name)
+            let (attrs, name) = (with_expect_as_allow(&body.attrs), &body.name);
+            let doc = default_doc(&body.attrs, "A state.");
+            quote!(#doc #attrs #name)
         });
         quote! {
-            #cfgs
+            #cfgs #lints
             #[doc = #doc]
             #[derive(
                 ::core::clone::Clone, ::core::marker::Copy, ::core::cmp::PartialEq, ::core::cmp::Eq,
                 ::core::cmp::PartialOrd, ::core::cmp::Ord, ::core::hash::Hash,
             )]
-            #[allow(dead_code, missing_docs, clippy::enum_variant_names)]
+            #[allow(dead_code, clippy::enum_variant_names)]
             #vis enum #name { #(#variants),* }
         }
     }
@@ -32,7 +34,7 @@ impl Expansion<'_> {
         let count = variants.len();
         // A machine with no states has been reported, and still needs its types.
         let index = if count == 0 { quote!(0) } else { quote!(self as __fsm::usize) };
-        let write_name = debug_method(&quote!(__fsm_formatter.pad(Self::name(*self))));
+        let write_name = debug_method(&quote!(__fsm_formatter.pad((*self).name())));
         quote! {
             #[allow(dead_code)]
             impl #name {
@@ -60,8 +62,8 @@ impl Expansion<'_> {
 
                 #[inline(always)]
                 fn index(self) -> __fsm::usize { #index }
-                fn name(self) -> &'static __fsm::str { Self::name(self) }
-                fn parent(self) -> __fsm::Option<Self> { Self::parent(self) }
+                fn name(self) -> &'static __fsm::str { self.name() }
+                fn parent(self) -> __fsm::Option<Self> { self.parent() }
             }
 
             impl ::core::fmt::Debug for #name { #write_name }

@@ -77,6 +77,15 @@ impl<A: Eq, const W: usize, const T: usize, const D: usize, const P: usize, cons
 {
 }
 
+#[allow(clippy::derive_ord_xor_partial_ord, reason = "it is the derived order, which is total without NaN")]
+impl<A: Ord, const W: usize, const T: usize, const D: usize, const P: usize, const S: usize> Ord
+    for Cells<A, W, T, D, P, S>
+{
+    fn cmp(&self, other: &Self) -> core::cmp::Ordering {
+        self.partial_cmp(other).unwrap_or(core::cmp::Ordering::Equal)
+    }
+}
+
 impl<A: core::hash::Hash, const W: usize, const T: usize, const D: usize, const P: usize, const S: usize>
     core::hash::Hash for Cells<A, W, T, D, P, S>
 {

@@ -18,7 +18,7 @@ pub const fn queue_len(option: Option<usize>, queues: bool, subs: &[usize]) -> u
 }
 
 /// Why an event is in the queue.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Status {
     /// A handler raised it.
     Raised,
@@ -29,7 +29,7 @@ pub enum Status {
 }
 
 /// An event in the queue.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Letter<E> {
     /// The event.
     pub event: E,
@@ -38,7 +38,7 @@ pub struct Letter<E> {
 }
 
 /// An event whose fields the `do` blocks of waiting requests will read. Events need no `Clone`, so they share it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Held<E> {
     /// The event; none while it is still being offered.
     pub event: Option<E>,
@@ -67,7 +67,7 @@ pub trait Post<E> {
 }
 
 /// Room for events.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Mailbox<E, const QUEUE: usize, const HELD: usize> {
     queue: [Option<Letter<E>>; QUEUE],
     held: [Held<E>; HELD],
