@@ -128,7 +128,7 @@ fn headers_take_what_functions_take() {
         machine Bare { State A {} }
         pub(in crate::ai) machine Generic<'a, F: Fn(u8) -> bool, const N: usize>(
             test: &'a F, commands: &mut Commands<'_, '_>, _: u8, mut map: &dyn Map<u8, Item = u8>, _: &impl Debug,
-        ) where F: Fn(u8) -> bool, { State A {} }
+        ) where F: Fn(u8) -> bool + ai::machine::Test, { State A {} }
         #[cfg(unix)] machine Twin() { State A {} }
         #[cfg(not(unix))] machine Twin() { State A {} }";
     let invocation = parse(tokens(source));

@@ -40,7 +40,7 @@ fn edges_come_by_source_and_then_as_written() {
          transition A when npc.hp <= 0;",
     );
     let option = |target, weight: &str| Edge {
-        guard: Some("*damage>=1.0".into()),
+        guard: Some("*damage >= 1.0".into()),
         chance: Some(Chance::Percent(12.5)),
         weight: Some(Weight::Choose(weight.to_owned())),
         ..Edge::new(1, 0, Trigger::Event("Hit { damage } | Die".into()), target)

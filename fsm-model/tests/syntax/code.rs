@@ -9,7 +9,9 @@ use quote::quote;
 
 use crate::{first_inline, machine, messages, parse, tokens, valid};
 
-const EXPRESSIONS: [&str; 20] = [
+const EXPRESSIONS: [&str; 22] = [
+    "!npc.seen.any(|n| *n != -1) && (0..=9).contains(&x)",
+    "Vec::<Vec<u8>>::new() == vec![1; 2] || a * -b >= MAX - 1",
     "npc.by",
     "npc.chance > chance && by",
     "if a { b } else if c { d } else { e }",

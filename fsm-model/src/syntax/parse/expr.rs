@@ -14,12 +14,12 @@ use crate::syntax::ast::Tokens;
 use crate::syntax::cursor::{Cursor, FRAGMENT, trees};
 
 /// Words that an operand follows.
-const PREFIXES: [&str; 16] = [
+pub const PREFIXES: [&str; 16] = [
     "async", "break", "const", "dyn", "for", "if", "impl", "let", "loop", "match", "move", "mut", "ref", "return",
     "unsafe", "while",
 ];
 /// Words that may follow an operand, as in `x as u8`, `} else` and `&raw const`.
-const INFIXES: [&str; 5] = ["as", "else", "in", "const", "mut"];
+pub const INFIXES: [&str; 5] = ["as", "else", "in", "const", "mut"];
 
 #[derive(Default)]
 struct Scan {

@@ -34,7 +34,7 @@ fn begins_machine(cursor: &Cursor) -> bool {
     // No machine has more attributes than this, and a bound keeps the search linear.
     let mut ahead = (0..1024).skip_while(|&ahead| matches!(cursor.text(ahead), "#" | "[" | "pub" | "("));
     matches!(cursor.text(0), "#" | "pub" | "machine")
-        && ahead.next().is_some_and(|ahead| cursor.text(ahead) == "machine")
+        && ahead.next().is_some_and(|ahead| cursor.text(ahead) == "machine" && cursor.is_word(ahead + 1))
 }
 
 fn header(cursor: &mut Cursor, report: &mut Report) -> Result<Header> {
