@@ -11,7 +11,7 @@ use std::path::Path;
 use spec::{DEFAULT_SEEDS, Spec};
 
 /// One machine in this many is in the sample, for checks that cost compile time for each machine.
-/// It shares no factor with 36, so the sample goes through the pairs of kinds.
+/// It shares no factor with 42, so the sample goes through the pairs of kinds.
 const SAMPLE_STEP: u64 = 5;
 
 /// Written above each sampled machine and its sub-machines.

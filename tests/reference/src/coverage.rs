@@ -28,7 +28,9 @@ fn every_kind_nests_in_every_kind_up_to_four_levels() {
     let mut pairs = BTreeSet::new();
     for spec in &specs {
         for outer in spec.ids() {
-            pairs.extend(inside(spec, outer).iter().map(|&inner| (spec[outer].kind, spec[inner].kind)));
+            // The kind of a sub-machine's root counts as inside its host.
+            let inner = spec[outer].children.iter().chain(inside(spec, outer));
+            pairs.extend(inner.map(|&inner| (spec[outer].kind, spec[inner].kind)));
         }
     }
     for pair in KINDS.into_iter().flat_map(|outer| KINDS.map(|inner| (outer, inner))) {

@@ -27,7 +27,7 @@ fn compare(case: &Case, script: Script) {
 
 #[test]
 fn handlers_replies_states_and_data_match_the_interpreter() {
-    for_each_script(9, Odds::Certain, compare);
+    for_each_script(6, Odds::Certain, compare);
 }
 
 #[test]

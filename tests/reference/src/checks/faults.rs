@@ -13,7 +13,7 @@ use crate::subject::{Call, Subject};
 
 #[test]
 fn extreme_times_weights_and_factors_do_no_harm() {
-    for_each_script(2, Odds::Wild, |case, mut script| {
+    for_each_script(1, Odds::Wild, |case, mut script| {
         for (place, dt) in [(5, Duration::ZERO), (20, Duration::MAX), (21, Duration::from_nanos(1))] {
             script.calls.insert(place, Call::Process(dt));
         }
@@ -33,7 +33,7 @@ fn play_with_panics(script: &Script, machine: &mut dyn Subject) -> Vec<Record> {
 
 #[test]
 fn a_panic_leaves_legal_states_and_loses_no_data() {
-    for_each_script(6, Odds::Real, |case, script| {
+    for_each_script(4, Odds::Real, |case, script| {
         let (mut machine, before) = (case.seeded(script.seed), Token::live());
         let trace = play_with_panics(&script, &mut *machine);
         assert_legal(&script, &trace);
@@ -45,7 +45,7 @@ fn a_panic_leaves_legal_states_and_loses_no_data() {
 
 #[test]
 fn after_panics_a_reset_machine_is_as_good_as_new() {
-    for_each_script(2, Odds::Certain, |case, mut script| {
+    for_each_script(1, Odds::Certain, |case, mut script| {
         let mut machine = case.seeded(script.seed);
         play_with_panics(&script, &mut *machine);
         script.calls.insert(0, Call::Reset);

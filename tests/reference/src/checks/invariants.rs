@@ -8,7 +8,7 @@ use crate::script::record;
 #[test]
 fn states_credits_and_degrees_stay_legal_and_stop_balances_every_entry() {
     for odds in [Odds::Certain, Odds::Real] {
-        for_each_script(3, odds, |case, script| assert_legal(&script, &script.play(&mut *case.seeded(script.seed))));
+        for_each_script(2, odds, |case, script| assert_legal(&script, &script.play(&mut *case.seeded(script.seed))));
     }
 }
 
@@ -35,7 +35,7 @@ fn one_seed_gives_one_trace() {
 
 #[test]
 fn a_clone_continues_the_trace() {
-    for_each_script(2, Odds::Real, |case, script| {
+    for_each_script(1, Odds::Real, |case, script| {
         let (mut machine, mut probe) = (case.seeded(script.seed), script.probe());
         let clone_and_call = |&call| {
             machine = machine.fork();

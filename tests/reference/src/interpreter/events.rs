@@ -1,7 +1,7 @@
 //! Offering an event, and the queue of raised and deferred ones.
 
+use super::Run;
 use super::lines::Verdict;
-use super::{Run, Step};
 use crate::spec::{Effect, Event, Id, Kind, Pattern, Trigger};
 use crate::subject::Reply;
 
@@ -60,7 +60,7 @@ impl Run<'_, '_> {
     /// Ends the current step, then handles each ready event as a step of its own.
     pub fn handle_queue(&mut self) {
         loop {
-            if std::mem::replace(&mut self.step, Step::default()).has_transition {
+            if std::mem::take(&mut self.step).has_transition {
                 self.memory.queue.iter_mut().for_each(|queued| queued.is_ready = true);
             }
             let Some(place) = self.memory.queue.iter().position(|queued| queued.is_ready) else { return };

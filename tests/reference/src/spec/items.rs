@@ -70,6 +70,7 @@ impl Inventor<'_> {
 
     fn add_handler(&mut self, trigger: Trigger) {
         let (request_chance, guarded) = match trigger {
+            Trigger::Enter | Trigger::Resume if !self.spec.uses.chains => (0, false),
             Trigger::Enter => (12, false),
             Trigger::Resume => (25, false),
             Trigger::Tick | Trigger::Every(_) => (55, false),
@@ -117,11 +118,11 @@ impl Inventor<'_> {
                 self.add_line(trigger, Effect::Go(Goal::To(child)));
             }
         }
-        if self.can_be_done(self.state) && self.percent(80) {
+        if spec.uses.chains && self.can_be_done(self.state) && self.percent(80) {
             let effect = self.effect();
             self.add_line(Trigger::Done, effect);
         }
-        let counts: &[u32] = if spec[self.state].kind == Kind::Leaf { &[1, 2, 2, 3] } else { &[0, 1, 1, 2] };
+        let counts: &[u32] = if spec[self.state].kind == Kind::Leaf { &[1, 1, 2, 2, 2] } else { &[0, 0, 1, 1, 2] };
         for _ in 0..pick(self.rng, counts) {
             match self.trigger() {
                 trigger @ Trigger::Event(_) if self.percent(18) => self.add_handler(trigger),
@@ -131,7 +132,7 @@ impl Inventor<'_> {
                 }
             }
         }
-        if self.hears() && self.percent(10) {
+        if spec.uses.queue && self.hears() && self.percent(12) {
             let trigger = Trigger::Event(pick(self.rng, &[Pattern::BareA, Pattern::C]));
             let site = self.site();
             self.items.push(Item { site, trigger, guard: None, chance: None, effect: Effect::Defer, body: None });
@@ -153,7 +154,8 @@ impl Inventor<'_> {
             17..27 => Trigger::After(self.time()),
             27..36 => Trigger::Every(self.time()),
             36..46 => Trigger::When,
-            46..55 => Trigger::Enter,
+            46..55 if self.spec.uses.chains => Trigger::Enter,
+            46..55 => Trigger::Tick,
             _ => Trigger::Event(self.pattern()),
         }
     }
@@ -231,7 +233,7 @@ impl Inventor<'_> {
             readings.extend(spec[above].has_local.then_some([Reading::Local(above); 2]).into_iter().flatten());
         }
         let n = self.site() as u64;
-        let raises = self.hears() && self.percent(9);
+        let raises = spec.uses.queue && self.hears() && self.percent(9);
         let raise = raises.then(|| pick(self.rng, &[Event::A(n), Event::B { n }, Event::C]));
         Body { reading: pick(self.rng, &readings), raise, requests: Vec::new(), flow: None }
     }

@@ -21,6 +21,17 @@ pub struct Spec {
     pub seed: u64,
     pub states: Vec<State>,
     pub queue: Option<usize>,
+    uses: Uses,
+}
+
+/// What a machine may use. The engine leaves out the code for what it does not, so mixes need testing too.
+struct Uses {
+    chains: bool,
+    queue: bool,
+    latency: bool,
+    data: bool,
+    history: bool,
+    finals: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -215,7 +226,7 @@ impl Index<Id> for Spec {
 }
 
 impl Spec {
-    /// The machine for a seed. Any 36 seeds in a row hold every pair of outer and inner kind.
+    /// The machine for a seed. Any 42 seeds in a row hold every pair of outer and inner kind.
     pub fn generate(seed: u64) -> Spec {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut spec = tree::grow(seed, &mut rng);

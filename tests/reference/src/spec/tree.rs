@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{History, Id, KINDS, Kind, Spec, State, Time};
+use super::{History, Id, KINDS, Kind, Spec, State, Time, Uses};
 
 const LEVELS: usize = 4;
 
@@ -19,8 +19,15 @@ pub fn time(rng: &mut Rng, site: usize) -> Time {
 }
 
 pub fn grow(seed: u64, rng: &mut Rng) -> Spec {
-    let mut spec = Spec { seed, states: Vec::new(), queue: pick(rng, &[None, None, Some(2), Some(4)]) };
-    let spine = spine(seed, rng);
+    // After the 36 pairs of kinds come six plain machines, the sort that games have most of.
+    let (spine, richness) = match (seed % 42) as usize {
+        pair @ ..36 => (spine(pair, rng), 72),
+        _ => (vec![Kind::Finite; rng.usize(1..=LEVELS)], 40),
+    };
+    let [chains, queue, latency, data, history, finals] = std::array::from_fn(|_| percent(rng, richness));
+    let uses = Uses { chains, queue, latency, data, history, finals };
+    let queue = pick(rng, &[None, None, Some(2), Some(4)]).filter(|_| queue);
+    let mut spec = Spec { seed, states: Vec::new(), queue, uses };
     add_state(&mut spec, None, &spine, 0, rng);
     for state in spec.ids() {
         mark_region(&mut spec, state, rng);
@@ -33,13 +40,13 @@ fn root_kind(rng: &mut Rng) -> Kind {
     pick(rng, &KINDS[..5])
 }
 
-/// The kinds along the deepest path. The seed chooses one pair of neighbours.
-fn spine(seed: u64, rng: &mut Rng) -> Vec<Kind> {
-    let mut spine = vec![KINDS[(seed % 6) as usize], KINDS[(seed / 6 % 6) as usize]];
-    if spine[0] == Kind::Host || percent(rng, 30) {
+/// The kinds along the deepest path. `pair` chooses two neighbours on it.
+fn spine(pair: usize, rng: &mut Rng) -> Vec<Kind> {
+    let mut spine = vec![KINDS[pair % 6], KINDS[pair / 6]];
+    if spine[0] == Kind::Host || percent(rng, 15) {
         spine.insert(0, root_kind(rng));
     }
-    if percent(rng, 25) {
+    if percent(rng, 15) {
         spine.push(root_kind(rng));
     }
     spine
@@ -66,10 +73,10 @@ fn add_state(spec: &mut Spec, parent: Option<Id>, spine: &[Kind], level: usize, 
 
 fn add_children(spec: &mut Spec, parent: Id, spine: &[Kind], level: usize, rng: &mut Rng) {
     let kind = spec[parent].kind;
-    let count = 2 + usize::from(percent(rng, if matches!(kind, Kind::Stack | Kind::Concurrent) { 60 } else { 15 }));
+    let count = 2 + usize::from(percent(rng, if matches!(kind, Kind::Stack | Kind::Concurrent) { 50 } else { 8 }));
     let deepest = rng.usize(..count);
     for child in 0..count {
-        let branches = level < LEVELS && percent(rng, if kind == Kind::Parallel { 40 } else { 4 });
+        let branches = level < LEVELS && percent(rng, if kind == Kind::Parallel { 35 } else { 2 });
         let own_spine = match () {
             () if child == deepest && !spine.is_empty() => spine,
             () if branches => &[pick(rng, &[Kind::Finite, Kind::Finite, Kind::Stack, Kind::Concurrent])],
@@ -81,7 +88,7 @@ fn add_children(spec: &mut Spec, parent: Id, spine: &[Kind], level: usize, rng: 
 
 fn mark_region(spec: &mut Spec, id: Id, rng: &mut Rng) {
     let (kind, children) = (spec[id].kind, spec[id].children.clone());
-    if kind != Kind::Leaf && percent(rng, if spec.is_root(id) { 12 } else { 40 }) {
+    if spec.uses.history && kind != Kind::Leaf && percent(rng, if spec.is_root(id) { 12 } else { 40 }) {
         spec.states[id].history =
             if kind == Kind::Parallel || percent(rng, 40) { History::Deep } else { History::Shallow };
     }
@@ -109,7 +116,7 @@ fn mark_region(spec: &mut Spec, id: Id, rng: &mut Rng) {
 }
 
 fn mark_state(spec: &mut Spec, id: Id, rng: &mut Rng) {
-    let has_parameter = may_have_parameter(spec, id) && percent(rng, 35);
+    let has_parameter = spec.uses.data && may_have_parameter(spec, id) && percent(rng, 35);
     // A done machine ignores its input, so top-level final states are kept rare.
     let final_chance = match spec.parent(id) {
         None => 0,
@@ -119,9 +126,9 @@ fn mark_state(spec: &mut Spec, id: Id, rng: &mut Rng) {
     };
     let state = &mut spec.states[id];
     state.has_parameter = has_parameter;
-    state.has_local = percent(rng, 20);
-    state.is_final = percent(rng, final_chance);
-    state.latency = percent(rng, 15).then(|| time(rng, id * 100 + 99));
+    state.has_local = spec.uses.data && percent(rng, 20);
+    state.is_final = spec.uses.finals && percent(rng, final_chance);
+    state.latency = (spec.uses.latency && percent(rng, 20)).then(|| time(rng, id * 100 + 99));
     if state.root == id {
         state.max_transitions = percent(rng, 40).then(|| rng.usize(2..5));
         state.is_deaf = id != 0 && percent(rng, 15);
