@@ -4,7 +4,7 @@ use fsm_model::chart::Id;
 use fsm_model::layout::{Node, flag};
 
 use super::nested::Op;
-use super::{Any, Handlers, Memory, Packed, Place, Run, View, Watch};
+use super::{Any, Change, Handlers, Memory, Packed, Place, Run, View, Watch};
 
 /// How a region picks its children when no target names them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -153,6 +153,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         }
         *self.fsm.word_mut(node.cursor as usize) = node.id + 1;
         self.note_active::<P>(node.id);
+        self.observer.note(Change::Enter, node.id);
         if O::IS_ACTIVE {
             self.report(node.id, |observer, state| observer.enter(state));
         }

@@ -4,7 +4,7 @@ use fsm_model::chart::Id;
 use fsm_model::layout::{Node, flag};
 
 use super::nested::Op;
-use super::{Any, Flow, Fsm, Handlers, Model, Place, Run, Watch};
+use super::{Any, Change, Flow, Fsm, Handlers, Model, Place, Run, Watch};
 
 impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     /// Exits all below `state`. `L` was its track's leaf, and still is if `EXACT`.
@@ -80,6 +80,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         if const { !P::IS_KNOWN && M::USES & flag::GUARDED != 0 } {
             self.fsm.note_left(node);
         }
+        self.observer.note(Change::Exit, node.id);
         if O::IS_ACTIVE {
             self.report_lapsed_degrees(node);
             self.report(node.id, |observer, state| observer.exit(state));

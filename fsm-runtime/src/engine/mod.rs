@@ -66,5 +66,5 @@ pub use lines::Weight;
 pub use mail::{Mail, Mailbox, NoMail, PickMail, Post, Wants, queue_len};
 pub use model::{Compiled, Handlers, Model, Parts};
 pub use place::{Any, At, Follow, Known, Place, Via, Visit, Way};
-pub use run::{Flow, Reply, Run, Unobserved, Verdict, Watch};
+pub use run::{Change, Flow, Reply, Run, Unobserved, Verdict, Watch};
 pub use view::{ActiveStates, View};

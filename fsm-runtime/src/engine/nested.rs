@@ -166,6 +166,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     #[inline]
     pub(super) fn call_sub(&mut self, node: &'a Node, op: Op<'_, M::Event>) -> Verdict {
         let is_resuming = matches!(op, Op::Resume);
+        self.observer.nest(1);
         let report = if O::IS_ACTIVE
             && let Some(observer) = self.observer.observer()
         {
@@ -174,6 +175,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         } else {
             M::sub(node.id, op, self.observer, &mut self.fsm, self.data, &mut self.context)
         };
+        self.observer.nest(-1);
         self.fsm.has_moved |= report.has_moved;
         if report.fault.is_some() && !self.fsm.is_aborted() {
             self.fsm.fault = report.fault;

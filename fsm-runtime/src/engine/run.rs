@@ -50,6 +50,27 @@ pub trait Watch {
 
     /// The observer.
     fn observer(&mut self) -> Option<&mut dyn Observer>;
+
+    /// Hears of a change even with no observer, so the call keeps the speed of an unobserved one.
+    #[inline(always)]
+    fn note(&mut self, _change: Change, _state: Id) {}
+
+    /// Hears that the changes which follow are one sub-machine further in (1) or out (-1).
+    #[inline(always)]
+    fn nest(&mut self, _levels: i8) {}
+}
+
+/// How a state became active, or ceased to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// It was entered.
+    Enter,
+    /// It exited.
+    Exit,
+    /// It was suspended.
+    Pause,
+    /// It was resumed.
+    Resume,
 }
 
 /// No observer.

@@ -5,7 +5,7 @@
 use fsm_model::layout::{Node, Route, flag};
 
 use crate::engine::nested::Op;
-use crate::engine::{Any, Fsm, Handlers, Model, Run, View, Watch};
+use crate::engine::{Any, Change, Fsm, Handlers, Model, Run, View, Watch};
 
 impl<'a> View<'a, '_> {
     #[inline(always)]
@@ -135,6 +135,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
             self.fsm.drop_pending(node);
         }
         self.fsm.note_left(node);
+        self.observer.note(Change::Pause, node.id);
         if O::IS_ACTIVE {
             self.report(node.id, |observer, state| observer.pause(state));
         }
@@ -143,6 +144,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     /// Resumes a state and those below it, outermost first.
     pub(in crate::engine) fn resume(&mut self, node: &'a Node) {
         self.note_active::<Any>(node.id);
+        self.observer.note(Change::Resume, node.id);
         if O::IS_ACTIVE {
             self.report(node.id, |observer, state| observer.resume(state));
         }
