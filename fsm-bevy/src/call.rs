@@ -1,0 +1,108 @@
+//! One call on one entity's machine, with its changes written down.
+
+use std::time::Duration;
+
+use bevy_ecs::prelude::*;
+use fsm_runtime::__private::{Change, Watch, call};
+use fsm_runtime::chart::Id;
+use fsm_runtime::{Drive, Error, Observer, StateEnum};
+
+use crate::context::Fits;
+use crate::journal::Journal;
+use crate::{Cause, MachineComponent};
+
+/// Something to do with a machine, whatever its context.
+pub trait Call<M: MachineComponent> {
+    fn make<C>(self, machine: &mut M, context: C, scribe: &mut Scribe<'_, M>) -> Result<(), Error>
+    where
+        M: Drive<C>;
+}
+
+/// A tick.
+impl<M: MachineComponent> Call<M> for Duration {
+    #[inline(always)]
+    fn make<C>(self, machine: &mut M, context: C, scribe: &mut Scribe<'_, M>) -> Result<(), Error>
+    where
+        M: Drive<C>,
+    {
+        call::process(machine, self, context, scribe)
+    }
+}
+
+/// Any call but a tick.
+pub(crate) enum Order<M: MachineComponent> {
+    Send(M::Event),
+    SetState(M::State),
+    Start,
+    Reset,
+    Stop,
+}
+
+impl<M: MachineComponent> Call<M> for Order<M> {
+    fn make<C>(self, machine: &mut M, context: C, scribe: &mut Scribe<'_, M>) -> Result<(), Error>
+    where
+        M: Drive<C>,
+    {
+        match self {
+            Self::Send(event) => call::send(machine, event, context, scribe).map(drop),
+            Self::SetState(state) => call::set_state(machine, state, context, scribe),
+            Self::Start => call::start(machine, context, scribe),
+            Self::Reset => call::reset(machine, context, scribe),
+            Self::Stop => {
+                call::stop(machine, context, scribe);
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Writes the changes of one call in the journal.
+pub struct Scribe<'a, M: MachineComponent> {
+    entity: Entity,
+    journal: &'a mut Journal<M>,
+    /// How many sub-machines deep the call is.
+    depth: i8,
+    has_changed: bool,
+}
+
+impl<M: MachineComponent> Watch for Scribe<'_, M> {
+    const IS_ACTIVE: bool = false;
+
+    fn observer(&mut self) -> Option<&mut dyn Observer> {
+        None
+    }
+
+    #[inline(always)]
+    fn note(&mut self, change: Change, state: Id) {
+        self.has_changed = true;
+        if let (0, Some(state)) = (self.depth, M::State::from_id(state)) {
+            self.journal.changes.push((self.entity, change, state));
+        }
+    }
+
+    #[inline(always)]
+    fn nest(&mut self, levels: i8) {
+        self.depth += levels;
+    }
+}
+
+/// An entity's machine, with the query data of its context.
+pub(crate) type Agent<'w, M, D> = (Entity, Mut<'w, M>, D);
+
+/// Makes a call, and marks the machine as changed only if its active states did.
+#[inline(always)]
+pub(crate) fn make<'a, M: MachineComponent, C: Fits<M, &'a mut D, P>, D, P>(
+    call: impl Call<M>,
+    (entity, machine, data): &'a mut Agent<'_, M, D>,
+    param: P,
+    journal: &mut Journal<M>,
+) {
+    let mut scribe = Scribe { entity: *entity, journal, depth: 0, has_changed: false };
+    let result = C::make(call, machine.bypass_change_detection(), data, param, &mut scribe);
+    if scribe.has_changed {
+        machine.set_changed();
+    }
+    if let Err(error) = result {
+        journal.fail(*entity, Cause::Machine(error));
+    }
+}

@@ -1,0 +1,105 @@
+//! What other systems hear from machines. Each report is both a message and an entity event.
+
+use std::fmt::{self, Debug, Display};
+use std::marker::PhantomData;
+
+use bevy_ecs::prelude::*;
+use fsm_runtime::Error;
+
+use crate::MachineComponent;
+
+macro_rules! changes {
+    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+        $(#[$doc])*
+        ///
+        /// Read it with a `MessageReader`, or observe it with `On`.
+        #[derive(Message, EntityEvent)]
+        pub struct $name<M: MachineComponent> {
+            /// The entity that has the machine.
+            pub entity: Entity,
+            /// The state.
+            pub state: M::State,
+        }
+
+        // Derives would ask these traits of the machine.
+        impl<M: MachineComponent> Copy for $name<M> {}
+
+        impl<M: MachineComponent> Clone for $name<M> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<M: MachineComponent> Debug for $name<M> {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.debug_struct(stringify!($name)).field("entity", &self.entity).field("state", &self.state).finish()
+            }
+        }
+    )*};
+}
+
+changes! {
+    /// A state was entered, if only on the way to another.
+    Entered,
+    /// A state exited. If that is because its entity was despawned, the entity is gone by now.
+    Exited,
+    /// A state was suspended by a push.
+    Paused,
+    /// A suspended state was resumed.
+    Resumed,
+}
+
+/// A call on an entity's machine failed. The frame went on, and the failure is in the log.
+///
+/// Read it with a `MessageReader`, or observe it with `On`.
+#[derive(Message, EntityEvent)]
+pub struct Failed<M: MachineComponent> {
+    /// The entity that the call was for.
+    pub entity: Entity,
+    /// What went wrong.
+    pub cause: Cause,
+    pub(crate) machine: PhantomData<M>,
+}
+
+/// Why a call [`Failed`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The machine returned this error. It stays usable.
+    Machine(Error),
+    /// The entity lacks a component of the context, so its machine cannot run until it has them all.
+    MissingComponent,
+    /// The entity is despawned or disabled, or has no such machine. That is routine, so it is logged at debug level.
+    NoMachine,
+}
+
+impl<M: MachineComponent> Copy for Failed<M> {}
+
+impl<M: MachineComponent> Clone for Failed<M> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<M: MachineComponent> Debug for Failed<M> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Failed").field("entity", &self.entity).field("cause", &self.cause).finish()
+    }
+}
+
+impl<M: MachineComponent> Display for Failed<M> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let machine = M::CHART.name();
+        write!(formatter, "entity {}: ", self.entity)?;
+        match self.cause {
+            Cause::Machine(error @ Error::FlipFlop { .. }) => write!(formatter, "{error}"),
+            Cause::Machine(error) => write!(formatter, "in `{machine}`, {error}"),
+            Cause::MissingComponent => {
+                write!(formatter, "`{machine}` cannot run, since the entity lacks a component of its context")
+            }
+            Cause::NoMachine => write!(formatter, "there is no `{machine}` to take the call"),
+        }
+    }
+}
+
+impl<M: MachineComponent> std::error::Error for Failed<M> {}
