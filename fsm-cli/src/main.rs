@@ -1,6 +1,7 @@
 //! The `fsm` command.
 
 mod check;
+mod diagram;
 mod report;
 mod run;
 
@@ -22,12 +23,14 @@ struct Cli {
 const EXAMPLES: &str = "\
 Examples:
   fsm check machines/*.xml
-  echo EVENT_ATTACK | fsm run machines/monster.xml";
+  echo EVENT_ATTACK | fsm run machines/monster.xml
+  fsm diagram src/ai.rs --format dot";
 
 #[derive(Subcommand)]
 enum Command {
     Check(check::Check),
     Run(run::Run),
+    Diagram(diagram::Diagram),
 }
 
 /// The option of every command that reads XML.
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(check) => Ok(check.run()),
         Command::Run(run) => run.run(),
+        Command::Diagram(diagram) => diagram.run(),
     };
     match result {
         Ok(code) => code,

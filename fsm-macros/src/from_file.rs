@@ -10,7 +10,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::LitStr;
 
-use crate::expand::attrs_named;
+use crate::expand::{attrs_named, table_doc};
 
 /// The name of the outermost file among the embedded ones.
 const OUTERMOST: &str = "machine.xml";
@@ -41,7 +41,7 @@ impl File<'_> {
         if !clashes.is_empty() {
             return Err(clashes);
         }
-        let machine = self.machine(&embedded(checked)?);
+        let machine = self.machine(&embedded(checked)?, &table_doc(&self.header.attrs, flat.draft.chart()));
         let warnings = checked.warnings().iter().map(|warning| self.warning(warning));
         let files = checked.files().iter().map(|file| file.to_string_lossy());
         let lints = attrs_named(&self.header.attrs, &["allow", "warn", "deny"]);
@@ -89,7 +89,7 @@ impl File<'_> {
         }
     }
 
-    fn machine(&self, files: &[(String, String)]) -> TokenStream {
+    fn machine(&self, files: &[(String, String)], table: &TokenStream) -> TokenStream {
         let (runtime, Header { attrs, derives, vis, name, .. }) = (self.runtime, self.header);
         let is_provided = |path: &syn::Path| {
             path.segments.last().is_some_and(|last| ["Clone", "Debug", "Default"].iter().any(|own| last.ident == own))
@@ -100,7 +100,7 @@ impl File<'_> {
         let doc = format!("The machine compiled from `{}`. It dereferences to its `Instance`.", self.path.value());
         quote! {
             #runtime::__file_machine! {
-                #(#attrs)* #[doc = ""] #[doc = #doc] #[derive(#(#derives),*)]
+                #(#attrs)* #[doc = ""] #[doc = #doc] #table #[derive(#(#derives),*)]
                 #vis #name(#(#enums),*) = #OUTERMOST in [#(#files),*]
             }
         }

@@ -54,6 +54,7 @@ pub struct State<Text = &'static str> {
     /// The delay on the transitions declared here.
     pub latency: Option<Time<Text>>,
     /// The name of the separately declared machine that runs here.
+    /// In a chart from XML, that machine's states are this one's children.
     pub sub_machine: Option<Text>,
 }
 

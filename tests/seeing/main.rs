@@ -2,6 +2,7 @@
 
 mod diagrams;
 mod hostile_text;
+mod loaded;
 mod logger;
 mod oscillation;
 mod recorder;

@@ -1,6 +1,7 @@
 //! The `fsm` command, run as a user runs it.
 
 mod check;
+mod diagram;
 mod run;
 
 use std::io::Write;
@@ -35,7 +36,7 @@ fn closed_pipe() -> Stdio {
 
 #[test]
 fn help_has_examples() {
-    for arguments in [&["--help"][..], &["check", "--help"], &["run", "--help"]] {
+    for arguments in [&["--help"][..], &["check", "--help"], &["run", "--help"], &["diagram", "--help"]] {
         let (code, help, _) = fsm(arguments, "");
         assert!(code == 0 && help.contains("Examples:\n  "), "{help}");
     }

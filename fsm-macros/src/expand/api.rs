@@ -20,12 +20,12 @@ impl Expansion<'_> {
             |path: &syn::Path| path.segments.last().is_some_and(|last| OWN_TRAITS.iter().any(|own| last.ident == own));
         let derives = self.header.derives.iter().filter(|path| !is_own(path));
         let doc = default_doc(attrs, "A state machine.");
-        let table = format!("\n\n# States and transitions\n\n{}", self.chart.table());
+        let table = super::table_doc(attrs, self.chart);
         let attrs = with_expect_as_allow(attrs);
         quote! {
             #[derive(#(#derives),*)]
             #doc #attrs
-            #[doc = #table]
+            #table
             #[allow(dead_code, private_bounds, clippy::type_repetition_in_bounds)]
             #vis struct #name #generics #bounds {
                 cells: <#machine as #private::Model>::Cells,

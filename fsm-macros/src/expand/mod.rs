@@ -169,3 +169,17 @@ fn number(value: impl TryInto<u64>) -> Literal {
 fn option(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(__fsm::None), |value| quote!(__fsm::Some(#value)))
 }
+
+/// The section of a machine's rustdoc that lists its states and transitions.
+pub fn table_doc(attrs: &[Attribute], chart: Chart<String>) -> TokenStream {
+    // Rustdoc strips the indentation that all lines share. With less here, the user's text could become a doctest.
+    let margin = " ".repeat(attrs.iter().filter_map(doc_indentation).min().unwrap_or(0));
+    let section = format!("\n\n# States and transitions\n\n{}", chart.table()).replace('\n', &format!("\n{margin}"));
+    quote!(#[doc = #section])
+}
+
+fn doc_indentation(attr: &Attribute) -> Option<usize> {
+    let doc = attr.meta.require_name_value().ok().filter(|meta| meta.path.is_ident("doc"))?;
+    let Ok(text) = syn::parse2::<syn::LitStr>(doc.value.to_token_stream()) else { return Some(0) };
+    text.value().lines().filter_map(|line| line.find(|character| !matches!(character, ' ' | '\t'))).min()
+}

@@ -299,7 +299,7 @@ fn own_flags<Text>(chart: Chart<'_, Text>, id: Id) -> Flags {
         Region::Parallel => flag::PARALLEL,
     };
     when(state.end > id + 1, region)
-        | when(state.sub_machine.is_some(), flag::SUB)
+        | when(state.sub_machine.is_some() && state.end == id + 1, flag::SUB)
         | when(state.history != History::None, flag::HISTORY)
         | when(state.history == History::Deep, flag::DEEP)
         | when(state.is_initial, flag::INITIAL)

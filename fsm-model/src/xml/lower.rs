@@ -117,6 +117,7 @@ impl<'a> Flat<'a> {
             ids.entry(&state.name.text).or_insert(id);
             self.add_state(id, owner, machine.kind, state);
             if let Some(inner) = state.machine().filter(|_| depth == Depth::All) {
+                self.draft.states[usize::from(id)].sub_machine = Some(inner.id.text.clone());
                 self.add_machine(id, inner, depth, links);
             }
         }

@@ -2,7 +2,7 @@
 
 use core::fmt;
 use core::time::Duration;
-use std::vec::Vec;
+use std::{string::String, vec::Vec};
 
 use fsm_model::chart::{Id, ROOT};
 use fsm_model::layout::flag::Flags;
@@ -13,7 +13,7 @@ use super::cycle::Ask;
 use super::model::{FULL, LoadedRun, PLAIN, Sheet, Store};
 use super::{Blueprint, Tags, TooManyEvents, Vocabulary};
 use crate::engine::{Any, Memory, Unobserved, View, Watch};
-use crate::{Observer, Stream};
+use crate::{Diagram, Observer, Stream};
 
 /// One agent's machine: its place in a shared [`Blueprint`], and its own random stream.
 ///
@@ -186,6 +186,11 @@ impl<V: Vocabulary> Instance<V> {
         })
     }
 
+    /// The blueprint's picture, with the active states highlighted.
+    pub fn diagram(&self) -> Diagram<'_, String> {
+        self.blueprint.chart().diagram().highlight(self.active_ids())
+    }
+
     /// The suspended states of each active stack, bottom first.
     pub fn stack(&self) -> impl Iterator<Item = V::State> {
         let suspended = move |n| View::new(&self.layout(), self.store.words()).suspended().nth(n);
@@ -241,6 +246,8 @@ impl<'a, V: Vocabulary> ObservedInstance<'a, V> {
         dt: Duration,
         mut callback: impl FnMut(V::Callback) -> Events,
     ) -> Result<&'a [V::Action], TooManyEvents> {
+        // The first states are entered before this cycle's time passes.
+        self.instance.start(self.observer);
         self.observer.tick(dt);
         self.instance.cycle::<_, FULL>(dt, &mut callback, self.observer)
     }

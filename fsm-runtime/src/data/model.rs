@@ -116,7 +116,7 @@ impl<'a, V: Vocabulary, const USES: Flags> Model for Loaded<'a, V, USES> {
     type Data = Sheet<'a, V>;
 
     fn describe(sheet: &Self::Data, state: Id) -> StateRef<'_> {
-        StateRef::new(sheet.tables.chart(), state)
+        sheet.tables.describe(state)
     }
 
     fn event_name<'d>(_: &'d Self::Data, event: &Self::Event) -> &'d str {

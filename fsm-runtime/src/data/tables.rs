@@ -1,6 +1,7 @@
 //! All that a cycle looks up, worked out once for each blueprint.
 
 use core::ops::Range;
+use std::sync::OnceLock;
 use std::{format, string::String, vec, vec::Vec};
 
 use fsm_model::chart::{Chance, Chart, Edge, Id, ROOT, State, Target};
@@ -9,6 +10,7 @@ use fsm_model::layout::{Needs, Node, Plan, flag};
 use fsm_model::xml::{Checked, Flat, FlatState, LoadError, Problem, Role, did_you_mean};
 
 use super::{Name, Vocabulary};
+use crate::observe::StateRef;
 
 /// Up to this many choices, a scan beats a binary search.
 const SHORT: usize = 8;
@@ -28,6 +30,8 @@ pub(super) struct Tables<V: Vocabulary> {
     pub is_plain: bool,
     chart_states: Vec<State<String>>,
     chart_edges: Vec<Edge<String>>,
+    /// By [`Id`], what the paths of a state's children start with. Only observers need them.
+    prefixes: OnceLock<Vec<String>>,
 }
 
 pub(super) struct StateRow<V: Vocabulary> {
@@ -82,12 +86,26 @@ impl<V: Vocabulary> Tables<V> {
             edges,
             chart_states: flat.draft.states,
             chart_edges: flat.draft.edges,
+            prefixes: OnceLock::new(),
             checked,
         })
     }
 
     pub fn chart(&self) -> Chart<'_, String> {
         Chart { states: &self.chart_states, edges: &self.chart_edges }
+    }
+
+    /// A state, for an observer.
+    pub fn describe(&self, id: Id) -> StateRef<'_> {
+        let chart = self.chart();
+        let prefixes = self.prefixes.get_or_init(|| {
+            let mut prefixes = vec![String::new(); chart.states.len()];
+            for (index, state) in chart.states.iter().enumerate().filter(|(_, state)| state.sub_machine.is_some()) {
+                prefixes[index] = format!("{}{}/", prefixes[usize::from(state.parent)], state.name);
+            }
+            prefixes
+        });
+        StateRef { within: &prefixes[usize::from(chart.state(id).parent)], ..StateRef::new(chart, id) }
     }
 
     #[inline(always)]

@@ -48,15 +48,12 @@ impl Writer<'_, '_> {
         for &&Record { time, ref fact, .. } in records {
             match fact {
                 Fact::Enter(state) | Fact::Resume(state) => {
+                    // It is still open if it was left in a call that was not observed.
+                    self.close(&mut open, state, time)?;
                     open.push(state);
                     self.slice('B', state, time)?;
                 }
-                Fact::Exit(state) | Fact::Pause(state) => {
-                    // A state that exits while it is suspended has no slice to end.
-                    if let Some(index) = open.iter().rposition(|open| open.number == state.number) {
-                        self.slice('E', open.remove(index), time)?;
-                    }
-                }
+                Fact::Exit(state) | Fact::Pause(state) => self.close(&mut open, state, time)?,
                 Fact::Transition(..) | Fact::Event(..) => self.instant(fact, time)?,
                 Fact::Degree(state, degree) => {
                     self.emit('C', &state.path, format_args!(r#"{},"args":{{"degree":{degree}}}"#, stamp(time)))?;
@@ -64,6 +61,13 @@ impl Writer<'_, '_> {
             }
         }
         open.iter().rev().try_for_each(|state| self.slice('E', state, end))
+    }
+
+    /// Ends the slice of `state`, after any that it contains. A suspended state has none.
+    fn close(&mut self, open: &mut Vec<&SeenState>, state: &SeenState, time: Duration) -> fmt::Result {
+        let Some(index) = open.iter().rposition(|open| open.number == state.number) else { return Ok(()) };
+        let ended: Vec<_> = open.extract_if(index.., |open| open.lane.0 == state.lane.0).collect();
+        ended.iter().rev().try_for_each(|state| self.slice('E', state, time))
     }
 
     fn slice(&mut self, phase: char, state: &SeenState, time: Duration) -> fmt::Result {
