@@ -5,14 +5,14 @@ use crate::StateEnum;
 /// How many items are grouped at a time: few enough to stay in the cache, and to be numbered by a byte.
 pub(crate) const BLOCK: usize = 256;
 
-/// How many bits of a key one pass of [`Lanes::sort`] takes.
+/// How many bits of a key one pass of the sort takes.
 const LANE_BITS: u32 = 5;
 
 /// Up to this many keys, each has a lane to itself.
 pub(crate) const LANES: usize = 1 << LANE_BITS;
 
 /// Every place in a block, in order.
-pub(crate) static IN_ORDER: [u8; BLOCK] = {
+const IN_ORDER: [u8; BLOCK] = {
     let (mut places, mut place) = ([0; BLOCK], 0);
     while place < BLOCK {
         places[place] = place as u8;
@@ -33,10 +33,39 @@ impl Lanes {
         Self { lens: [0; LANES], places: [[0; BLOCK]; LANES] }
     }
 
-    /// A stable radix sort of `places` by `key`, which is below `keys`. The lanes, in turn, then hold the result.
+    /// Sorts a whole block by `key`, which is below `keys`.
     #[inline(always)]
-    pub(crate) fn sort(&mut self, keys: usize, places: impl Iterator<Item = u8>, mut key: impl FnMut(u8) -> usize) {
-        self.deal(places, &mut key);
+    pub(crate) fn sort_block<T>(&mut self, keys: usize, block: &[T], mut key: impl FnMut(&T) -> usize) {
+        self.clear();
+        let Some(first) = block.first().map(&mut key) else { return };
+        // Without an early exit inside a chunk, the test vectorises.
+        if block.chunks(32).all(|chunk| chunk.iter().fold(true, |is_same, item| is_same & (key(item) == first))) {
+            self.places[first % LANES] = IN_ORDER;
+            self.lens[first % LANES] = block.len() as u32;
+            return;
+        }
+        for (place, item) in block.iter().enumerate() {
+            self.deal(place as u8, key(item));
+        }
+        self.finish(keys, |place| key(&block[usize::from(place)]));
+    }
+
+    #[inline(always)]
+    pub(crate) fn clear(&mut self) {
+        self.lens = [0; LANES];
+    }
+
+    /// Adds a place to the lane of its key.
+    #[inline(always)]
+    pub(crate) fn deal(&mut self, place: u8, key: usize) {
+        let len = self.lens[key % LANES];
+        self.places[key % LANES][len as usize % BLOCK] = place;
+        self.lens[key % LANES] = len + 1;
+    }
+
+    /// The later passes of a stable radix sort, after which the lanes, in turn, hold the places in order of key.
+    #[inline(always)]
+    pub(crate) fn finish(&mut self, keys: usize, mut key: impl FnMut(u8) -> usize) {
         let mut shift = LANE_BITS;
         while keys > 1 << shift {
             let (mut dealt, mut len) = ([0; BLOCK], 0);
@@ -44,20 +73,10 @@ impl Lanes {
                 dealt[len..][..lane.len()].copy_from_slice(lane);
                 len += lane.len();
             }
-            self.deal(dealt[..len].iter().copied(), |place| key(place) >> shift);
+            self.clear();
+            dealt[..len].iter().for_each(|&place| self.deal(place, key(place) >> shift));
             shift += LANE_BITS;
         }
-    }
-
-    #[inline(always)]
-    fn deal(&mut self, places: impl Iterator<Item = u8>, mut key: impl FnMut(u8) -> usize) {
-        self.lens = [0; LANES];
-        places.for_each(|place| {
-            let lane = key(place) % LANES;
-            let len = self.lens[lane];
-            self.places[lane][len as usize % BLOCK] = place;
-            self.lens[lane] = len + 1;
-        });
     }
 
     #[inline(always)]
@@ -97,8 +116,7 @@ pub fn for_each_by_state<T, S: StateEnum>(
 ) {
     let mut lanes = Lanes::new();
     for block in items.chunks_mut(BLOCK) {
-        let places = IN_ORDER[..block.len()].iter().copied();
-        lanes.sort(S::ALL.len(), places, |place| state(&block[usize::from(place)]).index());
+        lanes.sort_block(S::ALL.len(), block, |item| state(item).index());
         for lane in 0..S::ALL.len().min(LANES) {
             for &place in lanes.lane(lane) {
                 visit(&mut block[usize::from(place)]);

@@ -37,6 +37,11 @@ pub enum Error {
         /// The state with the parameters.
         state: &'static str,
     },
+    /// A crowd was given the id of an agent that is not in it.
+    UnknownAgent {
+        /// The id, as a number.
+        agent: u64,
+    },
 }
 
 /// The last states that a flip-flop went through.
@@ -117,6 +122,9 @@ impl fmt::Display for Error {
             ),
             Self::QueueFull { capacity } => {
                 write!(formatter, "an event did not fit in the queue of {capacity}; make room with `#[fsm(queue = N)]`")
+            }
+            Self::UnknownAgent { agent } => {
+                write!(formatter, "agent {agent} is not in the crowd; it may have been removed")
             }
             Self::NeedsArguments { state } => {
                 write!(

@@ -7,6 +7,8 @@ extern crate alloc;
 extern crate std;
 
 mod by_state;
+#[cfg(feature = "alloc")]
+pub mod crowd;
 #[cfg(feature = "xml")]
 pub mod data;
 mod engine;
@@ -17,6 +19,8 @@ pub mod observe;
 mod stream;
 
 pub use by_state::for_each_by_state;
+#[cfg(feature = "alloc")]
+pub use crowd::{AgentId, Crowd};
 #[cfg(feature = "xml")]
 pub use data::{Blueprint, Instance, Registry};
 pub use error::{Error, Outcome, Trail};

@@ -135,6 +135,10 @@ impl Expansion<'_> {
                     false #(|| { #shared __fsm::Machine::is_seeded(__fsm_sub) })*
                 }
 
+                fn rest_sub(__fsm_state: __fsm::u16, __fsm_data: &mut Self::Data, __fsm_missed: __fsm::Option<__fsm::u64>) -> __fsm::u64 {
+                    match __fsm_state { #(#states => { #unique __fsm::idle::rest(__fsm_sub, __fsm_missed) })* _ => 0 }
+                }
+
                 fn sub_machine(__fsm_state: __fsm::u16, __fsm_data: &Self::Data) -> __fsm::Option<&dyn ::core::any::Any>
                 where
                     Self: 'static,

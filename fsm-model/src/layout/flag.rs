@@ -142,6 +142,11 @@ flags! { 46;
     LATCHED,
 }
 
+flags! { 63;
+    /// While the state is active, every tick has work to do: in it, above it or below it.
+    RESTLESS,
+}
+
 /// The kinds of region whose children share their parent's cursor.
 pub const INLINE: Flags = FINITE | FUZZY;
 /// The kinds of region whose children each have a cursor.

@@ -87,6 +87,7 @@ impl Plan {
         let extras: Vec<_> = chart.ids().map(|id| plan.add_state(chart, id, &needs(id))).collect();
         plan.add_priorities(chart);
         plan.raise_flags();
+        plan.spread_restlessness(chart);
         plan.place_words(&extras);
         plan.place_times(&extras);
         plan.place_kept_requests();
@@ -208,6 +209,22 @@ impl Plan {
         }
     }
 
+    fn spread_restlessness<Text>(&mut self, chart: Chart<'_, Text>) {
+        for id in chart.ids() {
+            let node = self.nodes[usize::from(id)];
+            let steps = matches!(chart.state(id).region, Region::Fuzzy { every: None }) && !node.has(flag::IN_FUZZY);
+            let inherits = self.nodes[usize::from(node.parent)].has(flag::RESTLESS);
+            self.nodes[usize::from(id)].flags |=
+                when(steps || inherits || node.has(flag::UPDATE | flag::WHEN), flag::RESTLESS);
+        }
+        for id in (0..self.nodes.len()).rev() {
+            let node = self.nodes[id];
+            let mut children = self.layout().children(&node).map(|child| child.has(flag::RESTLESS));
+            let below = if node.has(flag::PARALLEL) { children.any(|is| is) } else { children.min() == Some(true) };
+            self.nodes[id].flags |= when(below, flag::RESTLESS);
+        }
+    }
+
     fn place_words(&mut self, extras: &[Extras]) {
         // History and credits outlive an exit, so they are never shared.
         let mut kept = 1 + u32::from(self.all_flags() & flag::GUARDED != 0);
@@ -312,7 +329,7 @@ fn own_flags<Text>(chart: Chart<'_, Text>, id: Id) -> Flags {
 fn edge_flags<Text>(chart: Chart<'_, Text>, edge: &Edge<Text>, route: &Route) -> Flags {
     let trigger = match edge.trigger {
         Trigger::Polled if edge.moves_membership() => flag::BY,
-        Trigger::Polled => flag::POLL,
+        Trigger::Polled => flag::POLL | flag::RESTLESS,
         Trigger::After(_) => flag::POLL | flag::CLOCK,
         Trigger::Every(_) => flag::POLL | flag::EVERY,
         Trigger::When(_) => flag::WHEN,

@@ -46,6 +46,7 @@ mod chain;
 mod entry;
 mod exit;
 mod fsm;
+pub mod idle;
 mod latency;
 mod lines;
 mod mail;

@@ -143,6 +143,12 @@ pub trait Compiled: Model + Default {
         false
     }
 
+    /// Passes [`idle::rest`](super::idle::rest) on to the sub-machine of a state.
+    #[doc(hidden)]
+    fn rest_sub(_state: Id, _data: &mut Self::Data, _missed: Option<u64>) -> u64 {
+        0
+    }
+
     /// The sub-machine of a state.
     #[doc(hidden)]
     fn sub_machine(_state: Id, _data: &Self::Data) -> Option<&dyn core::any::Any>
