@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use fsm_model::chart::Chart;
 use fsm_model::definition::Word;
 use fsm_model::syntax::resolved::Header;
 use fsm_model::xml::{Checked, Files, Problem, Role};
@@ -41,7 +42,7 @@ impl File<'_> {
         if !clashes.is_empty() {
             return Err(clashes);
         }
-        let machine = self.machine(&embedded(checked)?, &table_doc(&self.header.attrs, flat.draft.chart()));
+        let machine = self.machine(&embedded(checked)?, flat.draft.chart());
         let warnings = checked.warnings().iter().map(|warning| self.warning(warning));
         let files = checked.files().iter().map(|file| file.to_string_lossy());
         let lints = attrs_named(&self.header.attrs, &["allow", "warn", "deny"]);
@@ -89,7 +90,7 @@ impl File<'_> {
         }
     }
 
-    fn machine(&self, files: &[(String, String)], table: &TokenStream) -> TokenStream {
+    fn machine(&self, files: &[(String, String)], chart: Chart<String>) -> TokenStream {
         let (runtime, Header { attrs, derives, vis, name, .. }) = (self.runtime, self.header);
         let is_provided = |path: &syn::Path| {
             path.segments.last().is_some_and(|last| ["Clone", "Debug", "Default"].iter().any(|own| last.ident == own))
@@ -98,9 +99,10 @@ impl File<'_> {
         let enums = Role::ALL.map(|role| self.enum_name(role));
         let files = files.iter().map(|(path, text)| quote!((#path, #text)));
         let doc = format!("The machine compiled from `{}`. It dereferences to its `Instance`.", self.path.value());
+        let doc = table_doc(attrs, &doc, chart);
         quote! {
             #runtime::__file_machine! {
-                #(#attrs)* #[doc = ""] #[doc = #doc] #table #[derive(#(#derives),*)]
+                #(#attrs)* #doc #[derive(#(#derives),*)]
                 #vis #name(#(#enums),*) = #OUTERMOST in [#(#files),*]
             }
         }

@@ -6,6 +6,7 @@ mod loaded;
 mod logger;
 mod oscillation;
 mod recorder;
+mod rustdoc;
 mod timeline;
 
 use std::time::Duration;

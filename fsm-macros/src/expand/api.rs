@@ -20,7 +20,7 @@ impl Expansion<'_> {
             |path: &syn::Path| path.segments.last().is_some_and(|last| OWN_TRAITS.iter().any(|own| last.ident == own));
         let derives = self.header.derives.iter().filter(|path| !is_own(path));
         let doc = default_doc(attrs, "A state machine.");
-        let table = super::table_doc(attrs, self.chart);
+        let table = super::table_doc(attrs, "", self.chart);
         let attrs = with_expect_as_allow(attrs);
         quote! {
             #[derive(#(#derives),*)]

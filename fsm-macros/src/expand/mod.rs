@@ -170,11 +170,12 @@ fn option(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(__fsm::None), |value| quote!(__fsm::Some(#value)))
 }
 
-/// The section of a machine's rustdoc that lists its states and transitions.
-pub fn table_doc(attrs: &[Attribute], chart: Chart<String>) -> TokenStream {
+/// The end of a machine's rustdoc: a paragraph, if not empty, and the table of its states and transitions.
+pub fn table_doc(attrs: &[Attribute], paragraph: &str, chart: Chart<String>) -> TokenStream {
     // Rustdoc strips the indentation that all lines share. With less here, the user's text could become a doctest.
     let margin = " ".repeat(attrs.iter().filter_map(doc_indentation).min().unwrap_or(0));
-    let section = format!("\n\n# States and transitions\n\n{}", chart.table()).replace('\n', &format!("\n{margin}"));
+    let section = format!("\n\n{paragraph}\n\n# States and transitions\n\n{}", chart.table())
+        .replace('\n', &format!("\n{margin}"));
     quote!(#[doc = #section])
 }
 
