@@ -43,6 +43,12 @@ impl Stream {
         Self { is_chosen: self.is_chosen, ..Self::seeded(self.next_u64()) }
     }
 
+    /// Whether a roll with this probability succeeds.
+    #[inline(always)]
+    pub(crate) fn roll(&mut self, probability: f32) -> bool {
+        self.random::<f32>() < probability
+    }
+
     /// Draws an index by weight. What is not above zero is never drawn, and infinite weights share the draw.
     #[inline]
     pub(crate) fn choose(&mut self, weights: &[f64]) -> Option<usize> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use fsm_runtime::data::{Definition, Kind, Reloaded, StateDef, Tag, TransitionDef};
 use fsm_runtime::rand::RngExt;
-use fsm_runtime::{Blueprint, Instance, Stream};
+use fsm_runtime::{Blueprint, Instance, Observer, Stream};
 
 use crate::support::*;
 
@@ -16,12 +16,14 @@ fn pick<T: Copy>(items: &[T], rng: &mut Stream) -> T {
     items[rng.random_range(..items.len())]
 }
 
-/// Each state's name holds its machine's id, which holds the name of the state above, so all names differ.
 fn random_machine(id: &str, levels: u32, rng: &mut Stream) -> Definition {
-    let kind = pick(
-        &[Kind::Classic, Kind::Inertial, Kind::Stack, Kind::Concurrent { max: 2 }, Kind::Concurrent { max: 4 }],
-        rng,
-    );
+    let kinds = [Kind::Classic, Kind::Inertial, Kind::Stack, Kind::Concurrent { max: 2 }, Kind::Concurrent { max: 4 }];
+    random_machine_of(&kinds, id, levels, rng)
+}
+
+/// Each state's name holds its machine's id, which holds the name of the state above, so all names differ.
+fn random_machine_of(kinds: &[Kind], id: &str, levels: u32, rng: &mut Stream) -> Definition {
+    let kind = pick(kinds, rng);
     let mut machine = Definition::new(id, kind, if matches!(kind, Kind::Concurrent { .. }) { "many" } else { "one" });
     let names: Vec<_> = (0..rng.random_range(1..5)).map(|n| format!("{id}/{n}")).collect();
     for (n, name) in names.iter().enumerate() {
@@ -30,7 +32,7 @@ fn random_machine(id: &str, levels: u32, rng: &mut Stream) -> Definition {
             .priority(rng.random_range(-1..3))
             .credits(rng.random_range(u16::from(n == 0)..3));
         if levels > 1 && rng.random_bool(0.3) {
-            state = state.sub_machine(random_machine(name, levels - 1, rng));
+            state = state.sub_machine(random_machine_of(kinds, name, levels - 1, rng));
         }
         let is_initial = n == 0 || (n == 1 && matches!(kind, Kind::Concurrent { .. }));
         machine = machine.state(if is_initial { StateDef::initial(state) } else { state });
@@ -104,6 +106,26 @@ fn reloading_an_equal_blueprint_before_every_cycle_changes_nothing() {
             assert_eq!(moved.reload(&twins[step % 2]), Reloaded::Moved);
             let expected = random_cycle(&mut steady, events, &mut rng);
             assert_eq!(random_cycle(&mut moved, events, &mut same_rng), expected, "seed {seed}, step {step}");
+        }
+    }
+}
+
+/// Unobserved, a machine that is classic throughout looks its cycles up. Observed, it plays them.
+#[test]
+fn being_observed_changes_nothing() {
+    struct Bystander;
+    impl Observer for Bystander {}
+    let events = EVENTS.map(Tag::new);
+    for seed in 0..200 {
+        let rng = &mut Stream::seeded(seed);
+        let mut alone = start(random_machine_of(&[Kind::Classic], "M", 4, rng));
+        let mut watched = alone.clone();
+        for step in 0..60 {
+            let mut same_rng = *rng;
+            let ask = |rng: &mut Stream| events.get(rng.random_range(..6usize)).copied();
+            let expected = watched.observed(&mut Bystander).update(DT, |_| ask(&mut same_rng)).map(<[_]>::to_vec);
+            assert_eq!(alone.update(DT, |_| ask(rng)).map(<[_]>::to_vec), expected, "seed {seed}, step {step}");
+            assert!(alone.active_ids().eq(watched.active_ids()) && *rng == same_rng, "seed {seed}, step {step}");
         }
     }
 }

@@ -5,12 +5,12 @@
 use core::fmt;
 
 use fsm_model::chart::ROOT;
-use fsm_model::layout::flag::{self, Flags};
+use fsm_model::layout::flag;
 use fsm_model::layout::{Node, Route, nanos};
 
 use super::model::LoadedRun;
 use super::{Name, Vocabulary};
-use crate::engine::{Any, Fsm, Verdict, Watch};
+use crate::engine::{Any, Verdict, Watch};
 
 /// A callback gave several events to a machine that is not concurrent.
 ///
@@ -37,6 +37,16 @@ impl core::error::Error for TooManyEvents {}
 /// The game's callbacks.
 pub(super) trait Ask<V: Vocabulary> {
     fn ask(&mut self, callback: V::Callback) -> impl Iterator<Item = V::Event> + use<Self, V>;
+
+    /// Asks for a machine that is not concurrent.
+    #[inline(always)]
+    fn ask_for_one(&mut self, callback: V::Callback) -> Result<Option<V::Event>, TooManyEvents> {
+        let mut events = self.ask(callback);
+        match events.next() {
+            Some(_) if events.next().is_some() => Err(TooManyEvents { callback: callback.name() }),
+            event => Ok(event),
+        }
+    }
 }
 
 impl<V: Vocabulary, F: FnMut(V::Callback) -> I, I: IntoIterator<Item = V::Event>> Ask<V> for F {
@@ -49,16 +59,10 @@ impl<V: Vocabulary, F: FnMut(V::Callback) -> I, I: IntoIterator<Item = V::Event>
 /// Whether a machine was anything but idle.
 type Acted = Result<bool, TooManyEvents>;
 
-impl<'r, V: Vocabulary, O: Watch + ?Sized, const USES: Flags> LoadedRun<'r, '_, V, O, USES> {
-    /// Whether `node` has any of `flags`. What the machine cannot use folds away.
-    #[inline(always)]
-    fn has(node: &Node, flags: Flags) -> bool {
-        USES & flags != 0 && node.has(flags)
-    }
-
+impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
     #[inline(always)]
     fn has_sub_machine(state: &Node) -> bool {
-        USES != super::model::PLAIN && state.has(flag::FINITE | flag::SPLIT)
+        state.has(flag::FINITE | flag::SPLIT)
     }
 
     #[inline(always)]
@@ -74,11 +78,11 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized, const USES: Flags> LoadedRun<'r, '_, 
     /// The cycle of the machine whose states are the children of `owner`. An idle sub-machine gives no action.
     #[inline(always)]
     fn machine_cycle(&mut self, owner: &'r Node, game: &mut impl Ask<V>) -> Acted {
-        if Self::has(owner, flag::CONCURRENT) {
+        if owner.has(flag::CONCURRENT) {
             return self.concurrent_cycle(owner, game);
         }
         let Some(state) = self.current(owner) else { return Ok(false) };
-        if Self::has(state, flag::TIMED) {
+        if state.has(flag::TIMED) {
             self.fsm.advance(state, nanos(self.fsm.dt));
         }
         if Self::has_sub_machine(state) && self.sub_cycle(state, game)? {
@@ -86,11 +90,7 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized, const USES: Flags> LoadedRun<'r, '_, 
         }
         let row = self.data.tables.state(state.id);
         let mut verdict = None;
-        let mut events = game.ask(row.callback);
-        if let Some(event) = events.next() {
-            if events.next().is_some() {
-                return Err(TooManyEvents { callback: row.callback.name() });
-            }
+        if let Some(event) = game.ask_for_one(row.callback)? {
             verdict = self.choose(state, event);
             self.report_event(event, verdict);
         }
@@ -108,20 +108,20 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized, const USES: Flags> LoadedRun<'r, '_, 
     #[inline(always)]
     fn current(&self, owner: &Node) -> Option<&'r Node> {
         let view = self.fsm.view();
-        if Self::has(owner, flag::STACK) {
+        if owner.has(flag::STACK) {
             return view.top(owner);
         }
         let leaf = view.state_in(owner.cursor as usize)?;
-        Some(if USES == super::model::PLAIN { leaf } else { self.fsm.layout().child_toward(owner.id, leaf.id) })
+        Some(self.fsm.layout().child_toward(owner.id, leaf.id))
     }
 
     /// Ends a wait that has lasted, or pops an idle stack. Says whether either happened.
     #[inline(always)]
     fn moves_unasked(&mut self, owner: &Node, state: &Node, is_idle: bool) -> bool {
-        if Self::has(state, flag::LATENCY) {
+        if state.has(flag::LATENCY) {
             return self.review_wait(state).verdict == Verdict::Transitioned;
         }
-        let pops = is_idle && Self::has(owner, flag::STACK) && self.fsm.view().under(state).is_some();
+        let pops = is_idle && owner.has(flag::STACK) && self.fsm.view().under(state).is_some();
         if pops {
             self.pop(&Route { flags: flag::POP, source: owner.id, domain: owner.id, ..Route::BLANK }, None);
         }
@@ -133,24 +133,38 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized, const USES: Flags> LoadedRun<'r, '_, 
     #[inline(always)]
     fn choose(&mut self, state: &Node, event: V::Event) -> Option<Verdict> {
         let tables = self.data.tables;
-        let waiting = if Self::has(state, flag::LATENCY) { self.fsm.waiting(state) } else { None };
+        let waiting = if state.has(flag::LATENCY) { self.fsm.waiting(state) } else { None };
         // The rolls were made when the wait began. To repeat them would let some other transition win in the end.
         if waiting.is_some_and(|route| tables.edges[route.index as usize].event == event) {
             return Some(Verdict::Waiting);
         }
         let mut verdict = None;
-        for choice in tables.choices(tables.state(state.id), event) {
+        for choice in tables.choices(state.id, event) {
             verdict = Some(Verdict::Ignored);
-            if !choice.is_stay && !self.fsm.__allows(choice.route) {
+            if !self.fsm.__allows(choice.then) {
                 continue;
             }
-            let has_rolled = waiting.is_some_and(|route| route.line == self.fsm.route(choice.route).line);
-            if has_rolled || choice.chance.is_none_or(|chance| Fsm::__roll(chance, &mut self.fsm)) {
-                self.fsm.request = choice.route;
-                return Some(self.answer::<Any, Any, false>(state.id, None).verdict);
+            let has_rolled = waiting.is_some_and(|route| route.line == self.fsm.route(choice.then).line);
+            if has_rolled || choice.passes(&mut self.fsm.cells.stream) {
+                return Some(self.follow(state, choice.then));
             }
         }
         verdict
+    }
+
+    /// Hands the engine a request by `state`.
+    #[inline(always)]
+    pub(super) fn follow(&mut self, state: &Node, route: u32) -> Verdict {
+        self.fsm.request = route;
+        self.answer::<Any, Any, false>(state.id, None).verdict
+    }
+
+    /// The rest of a classic machine's cycle, once `state` has picked `route`.
+    pub(super) fn end_cycle_with(&mut self, state: &Node, route: u32) {
+        match self.follow(state, route) {
+            Verdict::Transitioned => self.give_innermost(self.fsm.layout().node(state.parent)),
+            _ => self.data.give(self.data.tables.state(state.id).action),
+        }
     }
 
     #[inline(never)]

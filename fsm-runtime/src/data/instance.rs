@@ -5,12 +5,11 @@ use core::time::Duration;
 use std::{string::String, vec::Vec};
 
 use fsm_model::chart::{Id, ROOT};
-use fsm_model::layout::flag::Flags;
 use fsm_model::layout::{Layout, Node, ROOT_CURSOR, flag};
 use rand::Rng;
 
 use super::cycle::Ask;
-use super::model::{FULL, LoadedRun, PLAIN, Sheet, Store};
+use super::model::{LoadedRun, Sheet, Store};
 use super::{Blueprint, Tags, TooManyEvents, Vocabulary};
 use crate::engine::{Any, Memory, Unobserved, View, Watch};
 use crate::{Diagram, Observer, Stream};
@@ -65,11 +64,12 @@ impl<V: Vocabulary> Instance<V> {
         dt: Duration,
         mut callback: impl FnMut(V::Callback) -> Events,
     ) -> Result<&[V::Action], TooManyEvents> {
-        if self.blueprint.0.is_plain {
-            self.cycle::<_, PLAIN>(dt, &mut callback, &mut Unobserved)
-        } else {
-            self.cycle::<_, FULL>(dt, &mut callback, &mut Unobserved)
+        if !self.is_delivered || self.blueprint.0.shortcuts.is_none() {
+            return self.cycle(dt, &mut callback, &mut Unobserved);
         }
+        // The borrow checker cannot yet see that one `if let` would do.
+        let Some(shortcuts) = &self.blueprint.0.shortcuts else { unreachable!() };
+        shortcuts.cycle(&mut self.store, &mut callback)
     }
 
     /// The instance, running cycles that `observer` is told about.
@@ -77,8 +77,8 @@ impl<V: Vocabulary> Instance<V> {
         ObservedInstance { instance: self, observer }
     }
 
-    #[inline(always)]
-    fn cycle<O: Watch + ?Sized, const USES: Flags>(
+    #[inline(never)]
+    fn cycle<O: Watch + ?Sized>(
         &mut self,
         dt: Duration,
         game: &mut impl Ask<V>,
@@ -90,7 +90,7 @@ impl<V: Vocabulary> Instance<V> {
             self.start(observer);
         }
         let sheet = Sheet { tables: &self.blueprint.0, actions: &mut self.actions };
-        self.store.run::<V, O, USES, _>(
+        self.store.run(
             sheet,
             dt,
             observer,
@@ -122,7 +122,7 @@ impl<V: Vocabulary> Instance<V> {
     pub(super) fn between_cycles<O: Watch + ?Sized, T>(
         &mut self,
         observer: &mut O,
-        work: impl FnOnce(&mut LoadedRun<'_, '_, V, O, FULL>) -> T,
+        work: impl FnOnce(&mut LoadedRun<'_, '_, V, O>) -> T,
     ) -> T {
         if core::mem::take(&mut self.is_delivered) {
             self.actions.clear();
@@ -150,8 +150,14 @@ impl<V: Vocabulary> Instance<V> {
     /// Before the first cycle, the one that it will start in.
     #[inline]
     pub fn state(&self) -> V::State {
-        let id = View::new(&self.layout(), self.store.words()).innermost();
-        self.name(id).expect("a checked machine has a state")
+        // `View::innermost` would take a state with idle credits for one whose entry was cut short.
+        let layout = self.layout();
+        let view = View::new(&layout, self.store.words());
+        let mut node = view.state_in(ROOT_CURSOR).unwrap_or(layout.node(ROOT));
+        while node.has(flag::FINITE | flag::SPLIT) {
+            node = view.active_children(node).next().unwrap_or(layout.node(node.initial));
+        }
+        self.name(node.id).expect("a checked machine has a state")
     }
 
     /// Whether a state of this name is active, in any machine. A state that runs a sub-machine counts.
@@ -249,6 +255,6 @@ impl<'a, V: Vocabulary> ObservedInstance<'a, V> {
         // The first states are entered before this cycle's time passes.
         self.instance.start(self.observer);
         self.observer.tick(dt);
-        self.instance.cycle::<_, FULL>(dt, &mut callback, self.observer)
+        self.instance.cycle(dt, &mut callback, self.observer)
     }
 }

@@ -28,6 +28,7 @@ mod model;
 mod name;
 mod progress;
 mod registry;
+mod shortcuts;
 mod tables;
 
 pub use blueprint::Blueprint;

@@ -13,17 +13,15 @@ use crate::Stream;
 use crate::engine::{Fsm, Handlers, Mail, Memory, Model, Packed, Parts, Run, Watch};
 use crate::observe::StateRef;
 
-/// What one classic machine may use. The engine is compiled once for this, and once for [`FULL`].
-pub(super) const PLAIN: Flags = flag::FINITE | flag::TRACK | flag::ENTER | flag::EXIT | flag::ACTS | flag::STAY;
-/// What any data machine may use.
-pub(super) const FULL: Flags = PLAIN
+/// What a data machine may use.
+pub(super) const USES: Flags = (flag::FINITE | flag::TRACK | flag::ENTER | flag::EXIT | flag::ACTS | flag::STAY)
     | (flag::CELLS | flag::TIMED | flag::LATENCY)
     | (flag::STACK | flag::PUSH | flag::POP | flag::BY_STACK | flag::PAUSE | flag::RESUME)
     | (flag::CONCURRENT | flag::BY_CREDIT);
 
-pub(super) struct Loaded<'a, V, const USES: Flags>(PhantomData<&'a V>);
+pub(super) struct Loaded<'a, V>(PhantomData<&'a V>);
 
-pub(super) type LoadedRun<'r, 'a, V, O, const USES: Flags> = Run<'r, Loaded<'a, V, USES>, (), O>;
+pub(super) type LoadedRun<'r, 'a, V, O> = Run<'r, Loaded<'a, V>, (), O>;
 
 /// An instance's memory. After the layout's words comes, if there is a stack, one bit for each suspended state.
 #[derive(Clone)]
@@ -48,12 +46,12 @@ impl Store {
 
     /// Lends the engine this memory for one call.
     #[inline(always)]
-    pub fn run<'a, V: Vocabulary, O: Watch + ?Sized, const USES: Flags, T>(
+    pub fn run<'a, V: Vocabulary, O: Watch + ?Sized, T>(
         &mut self,
         mut sheet: Sheet<'a, V>,
         dt: Duration,
         observer: &mut O,
-        work: impl FnOnce(&mut LoadedRun<'_, 'a, V, O, USES>) -> T,
+        work: impl FnOnce(&mut LoadedRun<'_, 'a, V, O>) -> T,
     ) -> T {
         let layout = &sheet.tables.plan.layout();
         work(&mut Run::new(Parts { layout, cells: self, data: &mut sheet, mail: Mail::none(), dt }, (), observer))
@@ -108,7 +106,7 @@ impl<V: Vocabulary> Sheet<'_, V> {
     }
 }
 
-impl<'a, V: Vocabulary, const USES: Flags> Model for Loaded<'a, V, USES> {
+impl<'a, V: Vocabulary> Model for Loaded<'a, V> {
     const USES: Flags = USES;
 
     type Event = V::Event;
@@ -124,17 +122,17 @@ impl<'a, V: Vocabulary, const USES: Flags> Model for Loaded<'a, V, USES> {
     }
 }
 
-impl<V: Vocabulary, const USES: Flags> Loaded<'_, V, USES> {
+impl<V: Vocabulary> Loaded<'_, V> {
     /// Notes whether `state` is suspended, and says whether it was.
     #[inline(always)]
     fn mark(state: Id, is_suspended: bool, fsm: &mut Fsm<'_, Self>, sheet: &Sheet<V>) -> bool {
         let (index, bit) = (sheet.tables.plan.words + usize::from(state / 16), 1 << (state % 16));
-        let Some(word) = fsm.cells.words.get_mut(index).filter(|_| USES & flag::STACK != 0) else { return false };
+        let Some(word) = fsm.cells.words.get_mut(index) else { return false };
         core::mem::replace(word, if is_suspended { *word | bit } else { *word & !bit }) & bit != 0
     }
 }
 
-impl<V: Vocabulary, const USES: Flags> Handlers<()> for Loaded<'_, V, USES> {
+impl<V: Vocabulary> Handlers<()> for Loaded<'_, V> {
     #[inline(always)]
     fn enter(state: Id, _: &mut Fsm<'_, Self>, sheet: &mut Self::Data, (): &mut ()) {
         sheet.give(sheet.tables.state(state).in_action);

@@ -6,7 +6,7 @@ use std::{string::String, vec::Vec};
 use fsm_model::chart::ROOT;
 use fsm_model::layout::{Node, flag};
 
-use super::model::{FULL, LoadedRun};
+use super::model::LoadedRun;
 use super::{Blueprint, Instance, Name, Vocabulary};
 use crate::engine::{Any, Unobserved};
 
@@ -104,7 +104,7 @@ impl<V: Vocabulary> Instance<V> {
     }
 }
 
-impl<'r, 'a, V: Vocabulary> LoadedRun<'r, 'a, V, Unobserved, FULL> {
+impl<'r, 'a, V: Vocabulary> LoadedRun<'r, 'a, V, Unobserved> {
     fn name(&self, state: &Node) -> &'a String {
         &self.data.tables.chart().state(state.id).name
     }
@@ -196,12 +196,9 @@ impl<'r, 'a, V: Vocabulary> LoadedRun<'r, 'a, V, Unobserved, FULL> {
         let tables = self.data.tables;
         let leads_there =
             |&route: &u32| *self.name(self.fsm.layout().node(self.fsm.route(route).target)) == wait.destination;
-        let choices = V::Event::from_name(&wait.event)
-            .into_iter()
-            .flat_map(|event| tables.choices(tables.state(state.id), event));
-        let Some(route) = choices.map(|choice| choice.route).find(leads_there) else { return };
-        self.fsm.request = route;
-        self.answer::<Any, Any, false>(state.id, None);
+        let choices = V::Event::from_name(&wait.event).into_iter().flat_map(|event| tables.choices(state.id, event));
+        let Some(route) = choices.map(|choice| choice.then).find(leads_there) else { return };
+        self.follow(state, route);
         if state.has(flag::LATENCY) {
             self.fsm.set_time(self.fsm.latency(state).elapsed, wait.nanos);
         }

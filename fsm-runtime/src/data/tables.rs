@@ -4,12 +4,14 @@ use core::ops::Range;
 use std::sync::OnceLock;
 use std::{format, string::String, vec, vec::Vec};
 
-use fsm_model::chart::{Chance, Chart, Edge, Id, ROOT, State, Target};
+use fsm_model::chart::{Chance, Chart, Edge, Id, ROOT, State};
 use fsm_model::definition::Word;
 use fsm_model::layout::{Needs, Node, Plan, flag};
 use fsm_model::xml::{Checked, Flat, FlatState, LoadError, Problem, Role, did_you_mean};
 
+use super::shortcuts::{Shortcuts, rows};
 use super::{Name, Vocabulary};
+use crate::Stream;
 use crate::observe::StateRef;
 
 /// Up to this many choices, a scan beats a binary search.
@@ -26,8 +28,7 @@ pub(super) struct Tables<V: Vocabulary> {
     choices: Vec<Choice<V>>,
     /// The most actions in a cycle in which no event comes twice.
     pub most_actions: usize,
-    /// Whether there is one classic machine, with no sub-machines.
-    pub is_plain: bool,
+    pub shortcuts: Option<Shortcuts<V>>,
     chart_states: Vec<State<String>>,
     chart_edges: Vec<Edge<String>>,
     /// By [`Id`], what the paths of a state's children start with. Only observers need them.
@@ -50,12 +51,35 @@ pub(super) struct EdgeRow<V: Vocabulary> {
     pub action: Option<V::Action>,
 }
 
-pub(super) struct Choice<V: Vocabulary> {
+/// A transition on one event, and what taking it means: by default, its route.
+pub(super) struct Choice<V: Vocabulary, Then = u32> {
     pub event: V::Event,
-    pub route: u32,
     /// From 0 to 1, if the transition rolls.
     pub chance: Option<f32>,
-    pub is_stay: bool,
+    pub then: Then,
+}
+
+impl<V: Vocabulary, Then> Choice<V, Then> {
+    #[inline(always)]
+    pub fn passes(&self, stream: &mut Stream) -> bool {
+        self.chance.is_none_or(|chance| stream.roll(chance))
+    }
+}
+
+/// Those of one state's choices that list `event`, in file order.
+#[inline(always)]
+pub(super) fn listing<V: Vocabulary, Then>(
+    all: &[Choice<V, Then>],
+    event: V::Event,
+) -> impl Iterator<Item = &Choice<V, Then>> {
+    let near = if all.len() <= SHORT { all } else { search(all, event) };
+    near.iter().filter(move |choice| choice.event == event)
+}
+
+#[inline(never)]
+fn search<V: Vocabulary, Then>(all: &[Choice<V, Then>], event: V::Event) -> &[Choice<V, Then>] {
+    let rest = &all[all.partition_point(|choice| choice.event.key() < event.key())..];
+    &rest[..rest.iter().take_while(|choice| choice.event == event).count()]
 }
 
 impl<V: Vocabulary> Tables<V> {
@@ -77,10 +101,10 @@ impl<V: Vocabulary> Tables<V> {
         };
         let acts = |index: usize| if edges[index].action.is_some() { flag::ACTS } else { 0 };
         let plan = Plan::new(chart, |id| needs(&flat.states[usize::from(id)]), acts);
-        Ok(Self {
+        let tables = Self {
             choices: choices(chart, &edges),
             most_actions: most_actions(&plan),
-            is_plain: plan.uses & (flag::SPLIT | flag::LATENCY) == 0 && plan.nodes.iter().all(|node| node.depth <= 1),
+            shortcuts: None,
             plan,
             states,
             edges,
@@ -88,7 +112,8 @@ impl<V: Vocabulary> Tables<V> {
             chart_edges: flat.draft.edges,
             prefixes: OnceLock::new(),
             checked,
-        })
+        };
+        Ok(Self { shortcuts: Shortcuts::new(&tables), ..tables })
     }
 
     pub fn chart(&self) -> Chart<'_, String> {
@@ -113,17 +138,15 @@ impl<V: Vocabulary> Tables<V> {
         &self.states[usize::from(id)]
     }
 
+    #[inline(always)]
+    pub fn choices_of(&self, state: &StateRow<V>) -> &[Choice<V>] {
+        rows(&self.choices, &state.choices)
+    }
+
     /// The transitions of `state` that list `event`, in file order.
     #[inline(always)]
-    pub fn choices(&self, state: &StateRow<V>, event: V::Event) -> impl Iterator<Item = &Choice<V>> {
-        let all = &self.choices[state.choices.start as usize..state.choices.end as usize];
-        let is_before = |choice: &Choice<V>| choice.event.key() < event.key();
-        let first = match all.len() {
-            // Counting has no branch that depends on the event.
-            ..=SHORT => all.iter().filter(|choice| is_before(choice)).count(),
-            _ => all.partition_point(is_before),
-        };
-        all[first..].iter().take_while(move |choice| choice.event == event)
+    pub fn choices(&self, state: Id, event: V::Event) -> impl Iterator<Item = &Choice<V>> {
+        listing(self.choices_of(self.state(state)), event)
     }
 }
 
@@ -164,12 +187,11 @@ fn needs(state: &FlatState) -> Needs {
 fn choices<V: Vocabulary>(chart: Chart<'_, String>, rows: &[EdgeRow<V>]) -> Vec<Choice<V>> {
     let choice = |(route, (edge, row)): (u32, (&Edge<String>, &EdgeRow<V>))| Choice {
         event: row.event,
-        route,
+        then: route,
         chance: if let Some(Chance::Percent(percent)) = edge.chance { Some(percent / 100.0) } else { None },
-        is_stay: edge.target == Target::Stay,
     };
     let mut choices: Vec<Choice<V>> = (0..).zip(chart.edges.iter().zip(rows)).map(choice).collect();
-    choices.sort_by_key(|choice| (chart.edges[choice.route as usize].source, choice.event.key()));
+    choices.sort_by_key(|choice| (chart.edges[choice.then as usize].source, choice.event.key()));
     choices
 }
 

@@ -1,7 +1,6 @@
 //! What generated code calls to test a line and to ask for its transition.
 
 use fsm_model::layout::{Route, flag};
-use rand::RngExt;
 
 use super::fsm::Args;
 use super::{Fsm, Model, Verdict};
@@ -105,7 +104,7 @@ impl<M: Model> Fsm<'_, M> {
     /// Whether a roll with this probability succeeds.
     #[inline(always)]
     pub fn __roll(probability: f32, fsm: &mut Self) -> bool {
-        fsm.rng().random::<f32>() < probability
+        fsm.rng().roll(probability)
     }
 
     /// Draws one of the routes from `first` on, by weight.
