@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 use fsm_runtime::Registry;
-use fsm_runtime::data::LoadError;
+use fsm_runtime::data::{LoadError, Place, Problem};
 
 use crate::{Root, report};
 
@@ -28,9 +28,13 @@ impl Check {
         let mut registry = Registry::new().with_files(self.root.files());
         let mut problems = Vec::new();
         for path in &self.paths {
-            let result =
-                if path.is_dir() { registry.load_folder(path).map(drop) } else { registry.load(path).map(drop) };
-            problems.extend(result.err().iter().flat_map(LoadError::problems).cloned());
+            match if path.is_dir() { registry.load_folder(path) } else { registry.load(path).map(|one| vec![one]) } {
+                Ok(loaded) if loaded.is_empty() => {
+                    problems.push(Problem::error(&Place::whole(path), "this folder has no `.xml` file"))
+                }
+                Ok(_) => {}
+                Err(error) => problems.extend_from_slice(error.problems()),
+            }
         }
         problems.extend(registry.iter().flat_map(|blueprint| blueprint.warnings()).cloned());
         // Collecting sorts them, and tells only once of a sub-machine that several files share.

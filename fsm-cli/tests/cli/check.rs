@@ -23,6 +23,13 @@ fn files_and_folders_pass() {
 }
 
 #[test]
+fn a_folder_with_no_machine_does_not_pass() {
+    let folder = tempfile::tempdir().unwrap();
+    let (code, _, shown) = fsm(&["check", folder.path().to_str().unwrap()], "");
+    assert!(code == 1 && shown.starts_with("error: this folder has no `.xml` file"), "{shown}");
+}
+
+#[test]
 fn an_error_is_shown_in_its_line() {
     let shown = "\
 error: unknown state `SHUTT`; did you mean `SHUT`?
