@@ -1,5 +1,6 @@
 //! Diagrams and observers.
 
+mod crowd;
 mod diagrams;
 mod hostile_text;
 mod loaded;
