@@ -1,6 +1,7 @@
 //! Runs the benchmarks whose group is named on the command line, or all of them.
 
 mod build;
+mod crowd;
 mod events;
 mod fuzzy;
 mod guard;
@@ -14,7 +15,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("events", events::run),
     ("kinds", kinds::run),
     ("fuzzy", fuzzy::run),
-    ("build", build::run),
+    ("crowd", crowd::run_mixed), ("adverse", crowd::run_adverse), ("heavy", crowd::run_heavy), ("waiting", crowd::run_waiting), ("build", build::run),
 ];
 
 fn main() -> ExitCode {
