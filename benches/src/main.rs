@@ -15,7 +15,11 @@ const GROUPS: &[(&str, fn())] = &[
     ("events", events::run),
     ("kinds", kinds::run),
     ("fuzzy", fuzzy::run),
-    ("crowd", crowd::run_mixed), ("adverse", crowd::run_adverse), ("heavy", crowd::run_heavy), ("waiting", crowd::run_waiting), ("build", build::run),
+    ("crowd", crowd::run_mixed),
+    ("adverse", crowd::run_adverse),
+    ("heavy", crowd::run_heavy),
+    ("waiting", crowd::run_waiting),
+    ("build", build::run),
 ];
 
 fn main() -> ExitCode {

@@ -75,16 +75,32 @@ impl Script {
     fn plain<G: Polled + 'static, C: Context>(&self) -> Contender<'_> {
         let store: (Vec<G>, Vec<C>) = self.contexts().map(|context: C| (G::default(), context)).unzip();
         let name = if G::NAME == Guard::NAME { "fsm-runtime, plain loop" } else { G::NAME };
-        self.play(name, store, |store| &mut store.1, C::borrow_mut, |(guards, contexts)| {
-            guards.iter_mut().zip(contexts).for_each(|(guard, context)| guard.tick(context.borrow_mut()));
-        })
+        self.play(
+            name,
+            store,
+            |store| &mut store.1,
+            C::borrow_mut,
+            |(guards, contexts)| {
+                guards.iter_mut().zip(contexts).for_each(|(guard, context)| guard.tick(context.borrow_mut()));
+            },
+        )
     }
 
     fn by_state<C: Context>(&self) -> Contender<'_> {
         let store: Vec<_> = self.contexts().map(|context: C| (Guard::new(), context)).collect();
-        self.play("for_each_by_state", store, |store| store, |item| item.1.borrow_mut(), |store| {
-            for_each_by_state(store, |item| item.0.state(), |item| item.0.process(DT, item.1.borrow_mut()).unwrap());
-        })
+        self.play(
+            "for_each_by_state",
+            store,
+            |store| store,
+            |item| item.1.borrow_mut(),
+            |store| {
+                for_each_by_state(
+                    store,
+                    |item| item.0.state(),
+                    |item| item.0.process(DT, item.1.borrow_mut()).unwrap(),
+                );
+            },
+        )
     }
 
     fn crowd<C: Context>(&self) -> Contender<'_> {

@@ -125,9 +125,14 @@ fn plain<M: 'static>(
     tick: impl Fn(&mut M, &mut Body) + 'static,
 ) -> Contender<'static> {
     let store: (Vec<_>, Vec<_>) = bodies().map(|mut body| (new(&mut body), body)).unzip();
-    play(name, store, |store| &store.1, move |(machines, bodies)| {
-        machines.iter_mut().zip(bodies).for_each(|(machine, body)| tick(machine, body));
-    })
+    play(
+        name,
+        store,
+        |store| &store.1,
+        move |(machines, bodies)| {
+            machines.iter_mut().zip(bodies).for_each(|(machine, body)| tick(machine, body));
+        },
+    )
 }
 
 pub fn run() {
