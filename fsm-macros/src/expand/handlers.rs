@@ -275,9 +275,9 @@ fn signature(hook: &str, expansion: &Expansion<'_>) -> Signature {
             Signature { params: quote!(__fsm_event: __fsm::Option<&#event>,), args: quote!(__fsm_event,), ..plain }
         }
         "sub" => Signature {
-            params: quote!(__fsm_op: __fsm::nested::Op<'_, #event>, __fsm_observer: &mut __FsmWatch,),
+            params: quote!(__fsm_op: __FsmOp, __fsm_observer: &mut __FsmWatch,),
             args: quote!(__fsm_op, __fsm_observer,),
-            generics: quote!(__FsmWatch: __fsm::Watch + ?::core::marker::Sized),
+            generics: quote!(__FsmOp: __fsm::nested::Op<#event>, __FsmWatch: __fsm::Watch + ?::core::marker::Sized),
             result: quote!(-> __fsm::nested::Report),
             ..plain
         },

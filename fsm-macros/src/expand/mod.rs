@@ -8,6 +8,7 @@ mod derive;
 mod events;
 mod generics;
 mod handlers;
+mod known;
 mod lines;
 mod model;
 mod states;

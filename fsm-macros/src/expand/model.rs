@@ -1,15 +1,11 @@
-//! What the engine needs to know of a machine: its types, its sizes and, if it is small, its states as types.
+//! What the engine needs to know of a machine: its types and its sizes.
 
-use fsm_model::layout::{Node, flag};
+use fsm_model::layout::flag;
 use fsm_model::syntax::resolved::Events;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use super::{Expansion, generics, number, option};
-
-/// A machine gets code of its own for each pair of a leaf and a line that it can reach, up to this many.
-/// Beyond it the build time would grow faster than the machine.
-const MAX_SPECIALISED: usize = 400;
+use super::{Expansion, generics, option};
 
 /// The least `max_transitions` by default.
 const MIN_TRANSITIONS: usize = 10;
@@ -18,35 +14,6 @@ const MIN_TRANSITIONS: usize = 10;
 const GENERIC_SUB_ROOM: usize = 8;
 
 impl Expansion<'_> {
-    fn is_specialised(&self) -> bool {
-        let track = |leaf: &Node| {
-            self.chart
-                .lineage(leaf.id)
-                .filter(|&id| self.plan.nodes[usize::from(id)].cursor == leaf.cursor)
-                .collect::<Vec<_>>()
-        };
-        let mut cost = 0;
-        self.leaves().flat_map(track).all(|id| {
-            cost += 1 + self.chart.edges_of(id).len();
-            cost <= MAX_SPECIALISED
-        })
-    }
-
-    /// The states in which a cursor can rest.
-    fn leaves(&self) -> impl Iterator<Item = &Node> {
-        self.plan.nodes.iter().filter(|node| !node.has(flag::INLINE))
-    }
-
-    /// The attribute of a function that matches on a state which the engine knows at compile time.
-    pub(super) fn force_inline(&self) -> TokenStream {
-        // In a debug build, inlining only makes stack frames huge.
-        if self.is_specialised() {
-            quote!(#[cfg_attr(not(debug_assertions), inline(always))])
-        } else {
-            quote!(#[inline])
-        }
-    }
-
     pub(super) fn model(&self) -> TokenStream {
         let (machine, state_enum, data) = (&self.machine, &self.state_enum, self.data.ty());
         let (event, exports) = self.exported_event_type();
@@ -57,8 +24,7 @@ impl Expansion<'_> {
             self.header.max_transitions.unwrap_or((self.chart.states.len() - 1).max(MIN_TRANSITIONS) as u32);
         let (event_name, drop_data, inline) = (self.event_name(), self.drop_data(), self.force_inline());
         let (room, subs, shares) = (self.room_for_events(), self.sub_machine_methods(), self.shares_impl());
-        let (leaves, known) =
-            if self.is_specialised() { (self.with_leaf(), self.known_impls()) } else { Default::default() };
+        let (leaves, known) = self.known_states();
         quote! {
             #room
             #exports
@@ -172,53 +138,5 @@ impl Expansion<'_> {
                 fn mail<'__fsm>(__fsm_mail: __fsm::Mail<'__fsm, #outer>) -> __fsm::Mail<'__fsm, Self::Event> { #mail }
             }
         }
-    }
-
-    fn with_leaf(&self) -> TokenStream {
-        let arms = self.leaves().map(|leaf| {
-            let (id, cursor) = (leaf.id, leaf.id + 1);
-            quote!(#cursor => __fsm::Some(__fsm::Visit::visit::<__fsm::At<#id>>(__fsm_visitor, #id)),)
-        });
-        let inline = self.force_inline();
-        quote! {
-            const IS_SPECIALISED: __fsm::bool = true;
-
-            #inline
-            fn with_leaf<__FsmVisit: __fsm::Visit<Self>>(__fsm_cursor: __fsm::u16, __fsm_visitor: __FsmVisit) -> __fsm::Option<__FsmVisit::Out> {
-                match __fsm_cursor { #(#arms)* _ => __fsm::None }
-            }
-        }
-    }
-
-    fn known_impls(&self) -> TokenStream {
-        let (machine, (params, _, bounds)) = (&self.machine, self.generics.split_for_impl());
-        let impls = self.plan.nodes.iter().map(|node| {
-            let (id, parent, initial, with_route) = (node.id, node.parent, node.initial, self.with_route(node));
-            quote! {
-                impl #params __fsm::Known<#id> for #machine #bounds {
-                    type Parent = __fsm::At<#parent>;
-                    type Initial = __fsm::At<#initial>;
-                    #with_route
-                }
-            }
-        });
-        impls.collect()
-    }
-
-    fn with_route(&self, node: &Node) -> Option<TokenStream> {
-        let edges: Vec<_> =
-            self.chart.edges_of(node.id).filter(|&edge| !self.chart.edges[edge].moves_membership()).collect();
-        let follow = |&edge: &usize| {
-            let (index, target) = (number(edge), self.plan.routes[edge].target);
-            quote!(__fsm::Follow::follow::<__fsm::Via<#index, __fsm::At<#target>>>(__fsm_follower, #index))
-        };
-        let (last, others) = edges.split_last()?;
-        let (last, indices, others) = (follow(last), others.iter().copied().map(number), others.iter().map(follow));
-        Some(quote! {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn with_route<__FsmFollow: __fsm::Follow<Self>>(__fsm_route: __fsm::u32, __fsm_follower: __FsmFollow) -> __FsmFollow::Out {
-                match __fsm_route { #(#indices => #others,)* _ => #last }
-            }
-        })
     }
 }

@@ -119,11 +119,11 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
     #[inline(always)]
     fn moves_unasked(&mut self, owner: &Node, state: &Node, is_idle: bool) -> bool {
         if state.has(flag::LATENCY) {
-            return self.review_wait(state).verdict == Verdict::Transitioned;
+            return self.review_wait::<Any, Any>(state.id, state.id).verdict == Verdict::Transitioned;
         }
         let pops = is_idle && owner.has(flag::STACK) && self.fsm.view().under(state).is_some();
         if pops {
-            self.pop(&Route { flags: flag::POP, source: owner.id, domain: owner.id, ..Route::BLANK }, None);
+            self.pop::<Any>(&Route { flags: flag::POP, source: owner.id, domain: owner.id, ..Route::BLANK }, None);
         }
         pops
     }
@@ -170,7 +170,7 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
     #[inline(never)]
     fn concurrent_cycle(&mut self, owner: &'r Node, game: &mut impl Ask<V>) -> Acted {
         let states = self.fsm.layout().children(owner);
-        self.fsm.begin_concurrent_step(owner);
+        self.fsm.begin_concurrent_step::<Any>(owner);
         let (mut has_acted, mut is_asked) = (false, false);
         for state in states.clone() {
             if !self.fsm.is_due_in_step(state) {

@@ -167,7 +167,7 @@ impl<'r, 'a, V: Vocabulary> LoadedRun<'r, 'a, V, Unobserved> {
             self.data.actions.truncate(given);
             self.restore(state, &entered.sub_machine)?;
             if owner.has(flag::STACK) && !core::ptr::eq(entered, last) {
-                self.pause(state);
+                self.pause::<Any>(state.id);
                 self.data.actions.truncate(given);
             } else if let Some(wait) = &entered.wait {
                 self.restore_wait(state, wait);

@@ -66,9 +66,10 @@ pub fn process<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
 fn wake_and_process<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
     machine: &mut M,
     dt: Duration,
-    context: C,
+    context: Option<C>,
     observer: &mut O,
 ) -> Result<(), Error> {
+    let Some(context) = context else { return Ok(()) };
     let mut run = open(machine, dt, context, observer);
     let is_starting = O::IS_ACTIVE && run.fsm.word(ROOT_CURSOR) == 0;
     let is_running = run.wake_and_drain();
@@ -105,11 +106,12 @@ pub fn send<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
 fn wake_and_send<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
     machine: &mut M,
     event: M::Event,
-    context: C,
+    context: Option<C>,
     observer: &mut O,
 ) -> Result<Outcome, Error> {
+    let Some(context) = context else { return Ok(Outcome::Ignored) };
     let mut run = open(machine, Duration::ZERO, context, observer);
-    let verdict = if run.wake_and_drain() { run.show(&event, true) } else { None };
+    let verdict = if run.wake_and_drain() { run.show_later(&event, true) } else { None };
     run.finish_send(event, verdict.unwrap_or(Verdict::Ignored))
 }
 
@@ -164,7 +166,7 @@ pub fn stop<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(machine: &mut M, co
 
 impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     #[inline(always)]
-    fn into_context(self) -> C {
+    fn into_context(self) -> Option<C> {
         self.context
     }
 
@@ -178,14 +180,14 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     #[inline(always)]
     fn begin(&mut self) -> bool {
         let was_busy = uses!(M, flag::GUARDED) && core::mem::replace(self.fsm.word_mut(BUSY_WORD), 1) != 0;
-        !(was_busy || uses!(M, MAIL) && self.fsm.mail.has_letters() && self.fsm.mail.first_due().is_some())
+        !(was_busy || uses!(M, MAIL) && self.fsm.mail.has_letters() && self.fsm.mail.lend().first_due().is_some())
     }
 
     /// Handles queued events, and gives the call's result.
     #[inline(always)]
     fn finish(&mut self) -> Result<(), Error> {
         if uses!(M, MAIL) && self.fsm.mail.has_letters() {
-            self.drain();
+            self.aside_if(M::IS_SPECIALISED, |run| run.drain());
         }
         if uses!(M, flag::GUARDED) {
             *self.fsm.word_mut(BUSY_WORD) = 0;
@@ -281,6 +283,12 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         }
     }
 
+    /// The one copy of [`Run::show`] that all but the usual path share.
+    #[inline(never)]
+    fn show_later(&mut self, event: &M::Event, is_new: bool) -> Option<Verdict> {
+        self.show(event, is_new)
+    }
+
     /// Disposes of an event that has been offered. If it was deferred, it goes to `place` in the queue.
     #[inline(always)]
     fn file(&mut self, event: M::Event, verdict: Verdict, place: usize) {
@@ -292,7 +300,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         if uses!(M, MAIL) && verdict == Verdict::Kept {
             self.fsm.post(place, Letter { event, status: Status::Deferred });
         } else if const { M::HELD > 0 } {
-            self.fsm.mail.keep(event);
+            self.fsm.mail.lend().keep(event);
         }
     }
 
@@ -317,7 +325,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
                 self.fsm.fault = Some(trail.into_error());
                 continue;
             }
-            let verdict = self.show(&event, status == Status::Raised).unwrap_or(Verdict::Ignored);
+            let verdict = self.show_later(&event, status == Status::Raised).unwrap_or(Verdict::Ignored);
             self.file(event, verdict, place);
         }
     }

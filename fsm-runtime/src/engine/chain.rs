@@ -1,10 +1,12 @@
 //! Transitions that follow from an entry, and the flip-flop that stops them.
 
+use core::marker::PhantomData;
+
 use fsm_model::chart::{Id, ROOT};
-use fsm_model::layout::{Node, flag};
+use fsm_model::layout::{Node, ROOT_CURSOR, flag};
 
 use super::fsm::NO_REQUEST;
-use super::{Any, Flow, Fsm, Handlers, Memory, Model, Run, Watch};
+use super::{Any, Flow, Follow, Fsm, Handlers, Memory, Model, Place, Run, Visit, Watch, Way};
 use crate::error::Trail;
 
 /// The bits of a pending word: the request of `OnEnter`, counted from 1 within its state,
@@ -13,7 +15,7 @@ const REQUEST: u16 = (1 << 14) - 1;
 const ON_ENTER: u16 = 1 << 14;
 const ON_DONE: u16 = 1 << 15;
 
-impl<'a, M: Model> Fsm<'a, M> {
+impl<M: Model> Fsm<'_, M> {
     /// Keeps what an entry asks for until it is complete.
     #[inline(always)]
     pub(super) fn note_entered(&mut self, node: &Node) {
@@ -36,7 +38,8 @@ impl<'a, M: Model> Fsm<'a, M> {
     }
 
     /// Has the `on done` lines tested of a state, and of the parallel states that it may complete.
-    pub(super) fn note_done(&mut self, mut node: &'a Node) {
+    pub(super) fn note_done(&mut self, state: Id) {
+        let mut node = self.layout().node(state);
         loop {
             if node.has(flag::ON_DONE) {
                 self.mark(node, ON_DONE);
@@ -64,14 +67,54 @@ impl<'a, M: Model> Fsm<'a, M> {
         *self.word_mut(node.pending_word()) |= bits;
         self.is_unsettled = true;
     }
+}
 
-    /// The first active state with something pending, children before parents.
-    fn next_pending(&self, node: &'a Node) -> Option<&'a Node> {
-        if !node.has(flag::CHAINS_WITHIN) {
-            return None;
+/// The transitions that one has led to so far.
+struct Chain {
+    count: u32,
+    trail: Trail,
+}
+
+/// Deals with the first thing pending on or below a track, children before parents, and says whether there was one.
+struct Next<'r, R>(&'r mut R, &'r mut Chain);
+
+impl<M: Handlers<C>, C, O: Watch + ?Sized> Visit<M> for Next<'_, Run<'_, M, C, O>> {
+    type Out = bool;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn visit<L: Place<M>>(self, leaf: Id) -> bool {
+        let Self(run, chain) = self;
+        let node = node!(run, L, leaf);
+        if has!(L, node, flag::SPLIT) && has!(L, node, flag::CHAINS_WITHIN) && run.next_in_region(node, chain) {
+            return true;
         }
-        let below = self.view().active_children(node).find_map(|child| self.next_pending(child));
-        below.or_else(|| (node.has(flag::CHAINS) && self.word(node.pending_word()) != 0).then_some(node))
+        run.next_upward::<L, L>(node.id, node.id, chain)
+    }
+}
+
+/// A chained request by the state `P`, whose track's leaf is `L`.
+struct Link<'r, R, L, P>(&'r mut R, &'r mut Chain, Id, PhantomData<(L, P)>);
+
+impl<M: Handlers<C>, C, O: Watch + ?Sized, L: Place<M>, P: Place<M>> Follow<M> for Link<'_, Run<'_, M, C, O>, L, P> {
+    type Out = ();
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn follow<W: Way<M>>(self, index: u32) {
+        let Self(run, chain, leaf, _) = self;
+        let route = route!(run, W, index);
+        if !(has!(W, route, flag::CHAINED)) || run.intercept::<P, W>(index, None).is_some() {
+            return;
+        }
+        chain.trail.push(route.target);
+        if chain.count >= M::MAX_TRANSITIONS {
+            run.fsm.fault = Some(chain.trail.into_error());
+            return;
+        }
+        chain.count += 1;
+        if !route.has(flag::BY_STACK | flag::BY_CREDIT) {
+            run.fsm.note_turn(run.fsm.layout().node(route.domain));
+        }
+        run.take::<L, P, W, true>(leaf, index, None);
     }
 }
 
@@ -80,49 +123,61 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     /// `first` is the target of the transition that began the chain, if one did.
     #[inline(never)]
     pub(super) fn settle(&mut self, origin: Id, first: Option<Id>) -> Flow {
-        let root = self.fsm.layout().node(ROOT);
-        let mut trail = Trail::new(M::NAMES);
-        let mut count = u32::from(first.is_some());
-        trail.push(first.unwrap_or(ROOT));
+        let mut chain = Chain { count: u32::from(first.is_some()), trail: Trail::new(M::NAMES) };
+        chain.trail.push(first.unwrap_or(ROOT));
         self.fsm.watch_lineage(origin);
-        while let Some(node) = self.fsm.next_pending(root) {
-            if self.fsm.is_aborted() {
-                self.fsm.drop_pending(node);
-                continue;
-            }
-            let route = self.next_request(node);
-            if route == NO_REQUEST || self.intercept::<Any, Any>(route, None).is_some() {
-                continue;
-            }
-            trail.push(self.fsm.route(route).target);
-            if count < M::MAX_TRANSITIONS {
-                count += 1;
-                self.take::<Any, Any, Any, false>(node.id, route, None);
-            } else {
-                self.fsm.fault = Some(trail.into_error());
+        if uses!(M, flag::CHAINS) {
+            while Self::with_leaf(self.fsm.layout(), self.fsm.word(ROOT_CURSOR), Next(self, &mut chain)) == Some(true) {
             }
         }
         self.fsm.is_unsettled = false;
         if self.fsm.is_aborted() { Flow::ABORT } else { self.fsm.cut }
     }
 
+    #[inline(never)]
+    fn next_in_region(&mut self, owner: &Node, chain: &mut Chain) -> bool {
+        self.fsm.view().candidates(owner).filter(|child| child.has(flag::CHAINS_WITHIN)).any(|child| {
+            let (layout, cursor) = (self.fsm.layout(), self.fsm.cursor(child));
+            <Any as Place<M>>::with_leaf(layout, cursor, Next(self, chain)) == Some(true)
+        })
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next_upward<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id, chain: &mut Chain) -> bool {
+        let node = node!(self, P, state);
+        if has!(P, node, flag::CHAINS) && self.fsm.word(node.pending_word()) != 0 {
+            if self.fsm.is_aborted() {
+                self.fsm.drop_pending(node);
+                return true;
+            }
+            let route = self.next_request::<P>(node.id);
+            if route != NO_REQUEST {
+                P::with_route(route, Link::<_, L, P>(self, chain, leaf, PhantomData));
+            }
+            return true;
+        }
+        if has!(P, node, flag::TRACK) { false } else { self.next_upward::<L, P::Parent>(leaf, node.parent, chain) }
+    }
+
     /// Crosses off the first thing that a state has pending, and gives the route that it asks for.
-    fn next_request(&mut self, node: &Node) -> u32 {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next_request<P: Place<M>>(&mut self, state: Id) -> u32 {
+        let node = node!(self, P, state);
         let word = self.fsm.word_mut(node.pending_word());
         let pending = *word;
         if pending & REQUEST != 0 {
             *word &= !REQUEST;
-            if uses!(M, flag::PARKS) && node.has(flag::PARKS) {
+            if has!(P, node, flag::PARKS) {
                 self.fsm.asked_args = self.fsm.cells.parked_mut()[usize::from(node.parked)].take();
             }
             return node.routes + u32::from(pending & REQUEST) - 1;
         }
-        if pending & ON_ENTER != 0 {
+        if has!(P, node, flag::ON_ENTER) && pending & ON_ENTER != 0 {
             *word &= !ON_ENTER;
             call!(self, on_enter(node.id));
         } else {
             *word = 0;
-            if uses!(M, flag::ON_DONE) && self.fsm.view().is_done(node) {
+            if has!(P, node, flag::ON_DONE) && self.fsm.view().is_done(node) {
                 call!(self, on_done(node.id));
             }
         }

@@ -3,7 +3,7 @@
 use fsm_model::chart::Id;
 use fsm_model::layout::{Node, flag};
 
-use super::nested::Op;
+use super::nested::Control;
 use super::{Any, Change, Handlers, Memory, Packed, Place, Run, View, Watch};
 
 /// How a region picks its children when no target names them.
@@ -61,16 +61,23 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         } else if node.parent != domain {
             self.enter_path::<P::Parent>(domain, node.parent);
         }
-        if has!(P::Parent, parent, flag::PARALLEL) {
-            self.enter_parallel(parent, parent.id..node.id, Mode::Fresh);
-        } else if has!(P::Parent, parent, flag::CONCURRENT) {
-            self.fsm.give_all_credits(parent, node);
-        } else if has!(P::Parent, parent, flag::STACK) {
+        if has!(P::Parent, parent, flag::STACK) {
             self.fsm.put_on_top(parent, node);
-        } else if has!(P::Parent, parent, flag::FUZZY) {
-            self.give_whole_membership(parent, node, parent.id != domain);
+        } else if has!(P::Parent, parent, flag::PARALLEL | flag::CONCURRENT | flag::FUZZY) {
+            self.aside::<P, _>(|run| run.make_way(parent, node, parent.id != domain));
         }
         self.enter_one::<P>(node.id);
+    }
+
+    /// Readies a region for a child that is on the path to a target.
+    fn make_way(&mut self, owner: &Node, child: &Node, is_owner_new: bool) {
+        if has!(owner, flag::PARALLEL) {
+            self.enter_parallel(owner, owner.id..child.id, Mode::Fresh);
+        } else if has!(owner, flag::CONCURRENT) {
+            self.fsm.give_all_credits(owner, child);
+        } else if has!(owner, flag::FUZZY) {
+            self.give_whole_membership(owner, child, is_owner_new);
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -78,7 +85,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         let node = node!(self, P, state);
         let parent = node!(self, P::Parent, node.parent);
         if has!(P::Parent, parent, flag::PARALLEL) {
-            self.enter_parallel(parent, node.end..parent.end, Mode::Fresh);
+            self.aside::<P, _>(|run| run.enter_parallel(parent, node.end..parent.end, Mode::Fresh));
         }
         if const { P::IS_KNOWN && P::NODE.depth <= 1 } {
         } else if node.parent != domain {
@@ -90,7 +97,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     pub(crate) fn enter_below<P: Place<M>>(&mut self, state: Id) {
         let node = node!(self, P, state);
         if has!(P, node, flag::HISTORY | flag::FUZZY | flag::SPLIT | flag::SUB) {
-            self.enter_region(node, Mode::Fresh);
+            self.aside::<P, _>(|run| run.enter_region(node!(run, P, state), Mode::Fresh));
         } else if has!(P, node, flag::FINITE) {
             self.enter_one::<P::Initial>(node.initial);
             self.enter_below::<P::Initial>(node.initial);
@@ -173,7 +180,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
             *self.fsm.word_mut(node!(self, P::Parent, node.parent).last as usize) = node.id + 1;
         }
         if uses!(M, flag::ON_DONE) && has!(P, node, flag::FINAL) {
-            self.fsm.note_done(node!(self, P::Parent, node.parent));
+            self.aside::<P, _>(|run| run.fsm.note_done(node.parent));
         }
     }
 
@@ -184,7 +191,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         }
         let view = self.fsm.view();
         if has!(node, flag::SUB) {
-            self.call_sub(node, Op::Repair);
+            self.call_sub::<Any>(node.id, Control::Repair);
         } else if !view.has_entered_child(node) {
             self.enter_region(node, Mode::Fresh);
         } else {

@@ -47,6 +47,17 @@ pub struct Fsm<'a, M: Model> {
     pub(crate) fault: Option<Error>,
 }
 
+/// What a copy of an [`Fsm`] hands back.
+pub(super) struct Notes<M: Model> {
+    args: Option<Args<M>>,
+    snapshot: Option<<M::Cells as Memory>::Words>,
+    ends: (Id, Id),
+    cut: Flow,
+    is_unsettled: bool,
+    has_moved: bool,
+    fault: Option<Error>,
+}
+
 impl<M: Model> Fsm<'_, M> {
     /// The time since the last tick. It is zero during `send`, and the period in a fuzzy step.
     #[inline(always)]
@@ -111,7 +122,7 @@ impl<M: Model> Fsm<'_, M> {
     }
 
     /// Queues an event, to be handled when this step is complete.
-    #[inline]
+    #[inline(always)]
     pub fn raise(&mut self, event: M::Event) {
         self.post(usize::MAX, Letter { event, status: Status::Raised });
     }
@@ -153,6 +164,46 @@ impl<'a, M: Model> Fsm<'a, M> {
             is_unsettled: false,
             has_moved: false,
             fault: None,
+        }
+    }
+
+    /// A copy for [`Run::aside`](super::Run::aside), which is never made while a handler's request is open.
+    #[inline(always)]
+    pub(super) fn lend(&mut self) -> Fsm<'_, M> {
+        Fsm {
+            asked_args: self.asked_args.take(),
+            args: self.args.take(),
+            ends: self.ends,
+            origin: self.origin,
+            cut: self.cut,
+            shield: self.shield,
+            snapshot: self.snapshot.take(),
+            recall: self.recall,
+            is_unsettled: self.is_unsettled,
+            has_moved: self.has_moved,
+            fault: self.fault,
+            ..Fsm::new(self.tables, self.cells, self.mail.lend(), self.dt)
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn into_notes(self) -> Notes<M> {
+        let Self { args, snapshot, ends, cut, is_unsettled, has_moved, fault, .. } = self;
+        Notes { args, snapshot, ends, cut, is_unsettled, has_moved, fault }
+    }
+
+    /// Takes back what a copy has changed. What the machine cannot change stays a constant.
+    #[inline(always)]
+    pub(super) fn adopt(&mut self, notes: Notes<M>) {
+        (self.ends, self.cut, self.has_moved) = (notes.ends, notes.cut, notes.has_moved);
+        if uses!(M, flag::PARAMS) {
+            self.args = notes.args;
+        }
+        if uses!(M, flag::READS_STATES) {
+            self.snapshot = notes.snapshot;
+        }
+        if uses!(M, flag::CHAINS | flag::SUB | flag::QUEUES) {
+            (self.is_unsettled, self.fault) = (notes.is_unsettled, notes.fault);
         }
     }
 
@@ -212,9 +263,10 @@ impl<'a, M: Model> Fsm<'a, M> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn post(&mut self, index: usize, letter: Letter<M::Event>) {
-        if !self.mail.insert(index, letter) {
-            self.fault.get_or_insert(Error::QueueFull { capacity: self.mail.queue.len() });
+        if !self.mail.lend().insert(index, letter) {
+            self.fault = self.fault.or(Some(Error::QueueFull { capacity: self.mail.queue.len() }));
         }
     }
 

@@ -80,7 +80,7 @@ impl<M: Compiled> Rest<'_, M> {
     fn region(&mut self, owner: Id) -> u64 {
         let owner = self.fsm.layout().node(owner);
         if uses!(M, flag::CONCURRENT) && owner.has(flag::CONCURRENT) && self.missed.is_some() {
-            self.fsm.begin_concurrent_step(owner);
+            self.fsm.begin_concurrent_step::<Any>(owner);
         }
         let mut idle = FOREVER;
         for child in self.fsm.view().candidates(owner) {

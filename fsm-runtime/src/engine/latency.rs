@@ -1,8 +1,11 @@
 //! Inertia: requests that wait before they are taken.
 
+use core::marker::PhantomData;
+
+use fsm_model::chart::Id;
 use fsm_model::layout::{Node, Route, Timer, flag};
 
-use super::{Any, Fsm, Handlers, Memory, Model, Reply, Run, Watch};
+use super::{Follow, Fsm, Handlers, Memory, Model, Place, Reply, Run, Watch, Way};
 
 /// The bit of a wait word that says the request was made or renewed in this tick.
 /// The others hold its route, counted from 1 within its state.
@@ -11,7 +14,7 @@ const FRESH: u16 = 1 << 15;
 impl<'a, M: Model> Fsm<'a, M> {
     /// Renews the wait of a polled line that has already rolled, if that is the line that waits.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn __renews(&mut self, route: u32) -> bool {
         let route = self.route(route);
         let source = self.layout().node(route.source);
@@ -61,7 +64,7 @@ impl<'a, M: Model> Fsm<'a, M> {
             self.cells.parked_mut()[usize::from(node.parked) + 1] = self.asked_args.take();
         }
         if uses!(M, flag::READS_EVENT) && route.has(flag::READS_EVENT) {
-            *self.word_mut(node.wait_word() + 1) = self.mail.hold().map_or(0, |index| index as u16 + 1);
+            *self.word_mut(node.wait_word() + 1) = self.mail.lend().hold().map_or(0, |index| index as u16 + 1);
         }
     }
 
@@ -74,43 +77,56 @@ impl<'a, M: Model> Fsm<'a, M> {
         if uses!(M, flag::READS_EVENT)
             && let Some(index) = core::mem::take(self.word_mut(node.wait_word() + 1)).checked_sub(1)
         {
-            self.mail.release(usize::from(index));
+            self.mail.lend().release(usize::from(index));
         }
+    }
+}
+
+/// A request by the state `P` that has waited long enough. `L` was its track's leaf as the tick began.
+struct Due<'r, R, L, P>(&'r mut R, Id, PhantomData<(L, P)>);
+
+impl<M: Handlers<C>, C, O: Watch + ?Sized, L: Place<M>, P: Place<M>> Follow<M> for Due<'_, Run<'_, M, C, O>, L, P> {
+    type Out = Reply;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn follow<W: Way<M>>(self, index: u32) -> Reply {
+        let Self(run, leaf, _) = self;
+        let route = route!(run, W, index);
+        let node = node!(run, P, route.source);
+        if has!(W, route, flag::STAY) || !run.fsm.__allows(route.index) {
+            return Reply::IGNORED;
+        }
+        if has!(P, node, flag::PARKS) {
+            run.fsm.asked_args = run.fsm.cells.parked_mut()[usize::from(node.parked) + 1].take();
+        }
+        // The event leaves its place while the `do` block reads it, and returns if others still wait with it.
+        let held = if has!(W, route, flag::READS_EVENT) { run.fsm.word(node.wait_word() + 1) } else { 0 };
+        let held = usize::from(held).wrapping_sub(1);
+        let event = run.fsm.mail.held.get_mut(held).and_then(|held| held.event.take());
+        run.fsm.cancel_wait(node);
+        let reply = if run.fsm.holds(route) {
+            Reply::IGNORED
+        } else {
+            run.take_and_settle::<L, P, W, false>(leaf, route.index, event.as_ref())
+        };
+        if let Some(held) = run.fsm.mail.held.get_mut(held).filter(|held| held.holders > 0) {
+            held.event = event;
+        }
+        reply
     }
 }
 
 impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     /// The end of step 4: cancels a wait that was not renewed, and takes one that has lasted.
-    #[inline(always)]
-    pub(crate) fn review_wait(&mut self, node: &Node) -> Reply {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn review_wait<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id) -> Reply {
+        let node = node!(self, P, state);
         let Some(route) = self.fsm.waiting(node) else { return Reply::IGNORED };
-        if route.has(flag::RENEWS) && !self.fsm.has_asked_this_tick(node) {
+        if !self.fsm.has_asked_this_tick(node) && route.has(flag::RENEWS) {
             self.fsm.cancel_wait(node);
-        } else if self.fsm.is_elapsed(self.fsm.latency(node)) {
-            return self.end_wait(node, route);
+        } else if has!(P, node, flag::ASKS) && self.fsm.is_elapsed(self.fsm.latency(node)) {
+            return P::with_route(route.index, Due::<_, L, P>(self, leaf, PhantomData));
         }
         Reply::IGNORED
-    }
-
-    fn end_wait(&mut self, node: &Node, route: &Route) -> Reply {
-        if !self.fsm.__allows(route.index) {
-            return Reply::IGNORED;
-        }
-        if uses!(M, flag::PARKS) && node.has(flag::PARKS) {
-            self.fsm.asked_args = self.fsm.cells.parked_mut()[usize::from(node.parked) + 1].take();
-        }
-        // The event leaves its place while the `do` block reads it, and returns if others still wait with it.
-        let held = usize::from(self.fsm.word(node.wait_word() + 1)).wrapping_sub(1);
-        let event = self.fsm.mail.held.get_mut(held).and_then(|held| held.event.take());
-        self.fsm.cancel_wait(node);
-        let reply = if self.fsm.holds(route) {
-            Reply::IGNORED
-        } else {
-            self.take_and_settle::<Any, Any, Any, false>(node.id, route.index, event.as_ref())
-        };
-        if let Some(held) = self.fsm.mail.held.get_mut(held).filter(|held| held.holders > 0) {
-            held.event = event;
-        }
-        reply
     }
 }

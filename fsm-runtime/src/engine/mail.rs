@@ -139,7 +139,7 @@ impl<E> Mail<'_, E> {
         matches!(self.queue.first(), Some(Some(_)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn len(&self) -> usize {
         self.queue.iter().take_while(|letter| letter.is_some()).count()
     }

@@ -33,10 +33,19 @@ macro_rules! node {
     };
 }
 
+/// The row of a route, as a constant wherever its [`Way`] allows.
+macro_rules! route {
+    ($run:expr, $way:ty, $index:expr) => {
+        if <$way>::IS_KNOWN { <$way>::ROUTE } else { $run.fsm.route($index) }
+    };
+}
+
 /// Calls one of the machine's [`Handlers`].
 macro_rules! call {
     ($run:expr, $handler:ident($($argument:expr),*)) => {
-        M::$handler($($argument,)* &mut $run.fsm, $run.data, &mut $run.context)
+        if let Some(context) = &mut $run.context {
+            M::$handler($($argument,)* &mut $run.fsm, $run.data, context);
+        }
     };
 }
 
@@ -56,6 +65,7 @@ mod offer;
 mod place;
 mod region;
 mod run;
+mod step;
 mod tick;
 mod time;
 mod transition;
@@ -66,6 +76,6 @@ pub use fsm::Fsm;
 pub use lines::Weight;
 pub use mail::{Mail, Mailbox, NoMail, PickMail, Post, Wants, queue_len};
 pub use model::{Compiled, Handlers, Model, Parts};
-pub use place::{Any, At, Follow, Known, Place, Via, Visit, Way};
+pub use place::{Any, At, Each, Follow, Known, Place, Via, Visit, Way};
 pub use run::{Change, Flow, Reply, Run, Unobserved, Verdict, Watch};
 pub use view::{ActiveStates, View};

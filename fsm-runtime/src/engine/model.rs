@@ -105,9 +105,9 @@ pub trait Handlers<C>: Model {
 
     /// Passes `op` to the state's sub-machine.
     #[allow(unused_variables)]
-    fn sub<O: Watch + ?Sized>(
+    fn sub<P: Op<Self::Event>, O: Watch + ?Sized>(
         state: Id,
-        op: Op<'_, Self::Event>,
+        op: P,
         observer: &mut O,
         fsm: &mut Fsm<'_, Self>,
         data: &mut Self::Data,

@@ -2,32 +2,113 @@
 
 use core::time::Duration;
 
-use fsm_model::chart::ROOT;
+use fsm_model::chart::{Id, ROOT};
 use fsm_model::layout::{BUSY_WORD, Node, flag};
 
-pub use super::entry::Mode;
-use super::{Compiled, Flow, Fsm, Handlers, Mail, Memory, Model, Parts, Reply, Run, Verdict, Watch};
+use super::entry::Mode;
+use super::offer::{Before, Offer};
+use super::tick::Tick;
+use super::{Any, Compiled, Flow, Fsm, Handlers, Mail, Memory, Model, Parts, Place, Reply, Run, Verdict, Watch};
 use crate::Error;
 use crate::observe::{Hosted, Observer, StateRef};
 
-/// What a state asks of its sub-machine.
-pub enum Op<'e, E> {
+/// What a state asks of its sub-machine. Each is a type, so that a tick compiles to a tick alone.
+pub trait Op<E> {
+    /// Whether the sub-machine's state is being resumed.
+    fn resumes(&self) -> bool {
+        false
+    }
+
+    /// Does it.
+    fn apply<'a, S: Handlers<C> + Shares<E>, C, O: Watch + ?Sized>(
+        self,
+        run: &mut Run<'a, S, C, O>,
+        recall: &'a mut impl Recall<S>,
+    ) -> Verdict;
+}
+
+/// The ops that are not steps.
+#[derive(Clone, Copy)]
+pub(super) enum Control {
     /// Enter, afresh or as it last was.
     Start(Mode),
-    /// Exit.
     Stop,
     /// Enter what a handler's panic left unentered.
     Repair,
-    /// Tick.
-    Tick,
-    /// Run its `OnBefore`s.
-    Before(&'e E),
-    /// Take an event.
-    Offer(&'e E),
-    /// Run its `OnPause`s.
     Pause,
-    /// Run its `OnResume`s.
     Resume,
+}
+
+impl<E> Op<E> for Control {
+    fn resumes(&self) -> bool {
+        matches!(self, Self::Resume)
+    }
+
+    fn apply<'a, S: Handlers<C> + Shares<E>, C, O: Watch + ?Sized>(
+        self,
+        run: &mut Run<'a, S, C, O>,
+        recall: &'a mut impl Recall<S>,
+    ) -> Verdict {
+        let root = run.fsm.layout().node(ROOT);
+        match self {
+            Self::Start(mode) => {
+                run.fsm.recall = Recall::words(recall).filter(|_| mode.restores());
+                if run.fsm.recall.is_none() {
+                    run.forget();
+                }
+                run.start(if run.fsm.recall.is_some() { mode } else { Mode::Fresh });
+            }
+            Self::Stop => {
+                recall.keep(run.fsm.cells);
+                run.exit_track(root);
+            }
+            Self::Repair => run.wake(),
+            Self::Pause => run.pause::<Any>(ROOT),
+            Self::Resume => {
+                run.resume(root);
+                run.settle_entry();
+            }
+        }
+        Verdict::Ignored
+    }
+}
+
+impl<E> Op<E> for Tick {
+    #[inline(always)]
+    fn apply<S: Handlers<C> + Shares<E>, C, O: Watch + ?Sized>(
+        self,
+        run: &mut Run<'_, S, C, O>,
+        _: &mut impl Recall<S>,
+    ) -> Verdict {
+        run.tick();
+        Verdict::Ignored
+    }
+}
+
+impl<E> Op<E> for Before<'_, E> {
+    #[inline(always)]
+    fn apply<S: Handlers<C> + Shares<E>, C, O: Watch + ?Sized>(
+        self,
+        run: &mut Run<'_, S, C, O>,
+        _: &mut impl Recall<S>,
+    ) -> Verdict {
+        if let Some(event) = S::event(self.0) {
+            run.before(event);
+        }
+        Verdict::Ignored
+    }
+}
+
+impl<E> Op<E> for Offer<'_, E> {
+    #[inline(always)]
+    fn apply<S: Handlers<C> + Shares<E>, C, O: Watch + ?Sized>(
+        self,
+        run: &mut Run<'_, S, C, O>,
+        _: &mut impl Recall<S>,
+    ) -> Verdict {
+        let Some(event) = S::event(self.0) else { return Verdict::Ignored };
+        run.offer(event).map_or(Verdict::Ignored, |reply| reply.verdict)
+    }
 }
 
 /// A sub-machine's answer.
@@ -98,28 +179,23 @@ impl<S: Model> Recall<S> for Words<S> {
 }
 
 /// All that a sub-machine is lent for one [`Op`], but for its context.
-pub struct Link<'l, E, R, O: ?Sized> {
-    op: Op<'l, E>,
+pub struct Link<'l, E, P, R, O: ?Sized> {
+    op: P,
     dt: Duration,
     mail: Mail<'l, E>,
     recall: &'l mut R,
     observer: &'l mut O,
 }
 
-impl<'l, E, R, O: Watch + ?Sized> Link<'l, E, R, O> {
+impl<'l, E, P: Op<E>, R, O: Watch + ?Sized> Link<'l, E, P, R, O> {
     /// Lends what `fsm` has.
     #[inline(always)]
-    pub fn new<M: Model<Event = E>>(
-        op: Op<'l, E>,
-        fsm: &'l mut Fsm<'_, M>,
-        recall: &'l mut R,
-        observer: &'l mut O,
-    ) -> Self {
+    pub fn new<M: Model<Event = E>>(op: P, fsm: &'l mut Fsm<'_, M>, recall: &'l mut R, observer: &'l mut O) -> Self {
         Self { op, dt: fsm.dt, mail: fsm.mail.lend(), recall, observer }
     }
 
     /// Carries out the op on `machine`.
-    #[inline]
+    #[inline(always)]
     pub fn run<S: Compiled + Handlers<C> + Shares<E>, C>(self, machine: &mut S, context: C) -> Report
     where
         R: Recall<S>,
@@ -128,31 +204,7 @@ impl<'l, E, R, O: Watch + ?Sized> Link<'l, E, R, O> {
         let parts = Parts { layout: super::call::layout::<S>(), cells, data, mail: S::mail(self.mail), dt: self.dt };
         let mut run = Run::<S, C, O>::new(parts, context, self.observer);
         let root = run.fsm.layout().node(ROOT);
-        let mut verdict = Verdict::Ignored;
-        match self.op {
-            Op::Start(mode) => {
-                run.fsm.recall = self.recall.words().filter(|_| mode.restores());
-                if run.fsm.recall.is_none() {
-                    run.forget();
-                }
-                run.start(if run.fsm.recall.is_some() { mode } else { Mode::Fresh });
-            }
-            Op::Stop => {
-                self.recall.keep(run.fsm.cells);
-                run.exit_track(root);
-            }
-            Op::Repair => run.wake(),
-            Op::Tick => _ = run.tick(),
-            Op::Before(event) => S::event(event).into_iter().for_each(|event| run.before(event)),
-            Op::Offer(event) => {
-                verdict = S::event(event).and_then(|event| run.offer(event)).map_or(verdict, |reply| reply.verdict)
-            }
-            Op::Pause => run.pause(root),
-            Op::Resume => {
-                run.resume(root);
-                run.settle_entry();
-            }
-        }
+        let verdict = self.op.apply(&mut run, self.recall);
         if uses!(S, flag::GUARDED) {
             *run.fsm.word_mut(BUSY_WORD) = 0;
         }
@@ -163,17 +215,19 @@ impl<'l, E, R, O: Watch + ?Sized> Link<'l, E, R, O> {
 
 impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     /// Passes an op to a state's sub-machine, and notes what came of it.
-    #[inline]
-    pub(super) fn call_sub(&mut self, node: &'a Node, op: Op<'_, M::Event>) -> Verdict {
-        let is_resuming = matches!(op, Op::Resume);
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn call_sub<P: Place<M>>(&mut self, state: Id, op: impl Op<M::Event>) -> Verdict {
+        let node = node!(self, P, state);
+        let is_resuming = op.resumes();
+        let Some(context) = &mut self.context else { return Verdict::Ignored };
         self.observer.nest(1);
         let report = if O::IS_ACTIVE
             && let Some(observer) = self.observer.observer()
         {
             let observer: &mut dyn Observer = &mut Hosted { observer, host: StateRef::new(*M::NAMES, node.id) };
-            M::sub(node.id, op, observer, &mut self.fsm, self.data, &mut self.context)
+            M::sub(node.id, op, observer, &mut self.fsm, self.data, context)
         } else {
-            M::sub(node.id, op, self.observer, &mut self.fsm, self.data, &mut self.context)
+            M::sub(node.id, op, self.observer, &mut self.fsm, self.data, context)
         };
         self.observer.nest(-1);
         self.fsm.has_moved |= report.has_moved;
@@ -184,21 +238,22 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         }
         let was_done = core::mem::replace(self.fsm.word_mut(node.region_word()), report.is_done.into()) != 0;
         if report.is_done && (is_resuming || !was_done) {
-            self.fsm.note_done(node);
+            self.aside::<P, _>(|run| run.fsm.note_done(state));
         }
         report.verdict
     }
 
     /// Like [`Run::call_sub`], and takes the `on done` transitions that follow.
-    #[inline]
-    pub(super) fn step_sub(&mut self, node: &'a Node, op: Op<'_, M::Event>) -> Reply {
-        let verdict = self.call_sub(node, op);
-        Reply { verdict, flow: if self.fsm.is_unsettled { self.settle(node.id, None) } else { Flow::ON } }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn step_sub<P: Place<M>>(&mut self, state: Id, op: impl Op<M::Event>) -> Reply {
+        let verdict = self.call_sub::<P>(state, op);
+        let flow = if self.fsm.is_unsettled { self.aside::<P, _>(|run| run.settle(state, None)) } else { Flow::ON };
+        Reply { verdict, flow }
     }
 
     /// Starts a sub-machine. One that may be resumed has a word that `reset` clears, to say that it has run before.
     pub(super) fn start_sub(&mut self, node: &'a Node, mode: Mode) {
         let has_run = node.has(flag::REMEMBERS) && core::mem::replace(self.fsm.word_mut(node.last as usize), 1) != 0;
-        self.call_sub(node, Op::Start(if has_run { mode } else { Mode::Fresh }));
+        self.call_sub::<Any>(node.id, Control::Start(if has_run { mode } else { Mode::Fresh }));
     }
 }

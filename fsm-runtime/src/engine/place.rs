@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use fsm_model::chart::Id;
-use fsm_model::layout::flag::Flags;
-use fsm_model::layout::{Node, Route};
+use fsm_model::layout::flag::{self, Flags};
+use fsm_model::layout::{Layout, Node, Route};
 
 use super::Model;
 
@@ -23,6 +23,15 @@ pub trait Place<M: Model> {
 
     /// Follows one of the routes that it declares.
     fn with_route<F: Follow<M>>(route: u32, follower: F) -> F::Out;
+
+    /// Visits the state within it that its track's cursor holds, unless that is none or has children left to enter.
+    fn with_leaf<V: Visit<M>>(layout: &Layout<'_>, cursor: u16, visitor: V) -> Option<V::Out>;
+
+    /// Visits one of its children.
+    fn with_child<V: Visit<M>>(child: Id, visitor: V) -> V::Out;
+
+    /// Visits its children in declaration order, for as long as the visitor says to go on.
+    fn each_child<V: Each<M>>(layout: &Layout<'_>, node: &Node, visitor: &mut V);
 }
 
 /// What is known of a route at compile time.
@@ -35,6 +44,10 @@ pub trait Way<M: Model> {
     const ROUTE: &'static Route;
     /// Its target.
     type Target: Place<M>;
+    /// The child of its domain that it leaves.
+    type From: Place<M>;
+    /// The child of its domain that it leads to or into.
+    type To: Place<M>;
 }
 
 /// Work on a state.
@@ -44,6 +57,12 @@ pub trait Visit<M: Model> {
 
     /// Does the work on `state`, which is `P`.
     fn visit<P: Place<M>>(self, state: Id) -> Self::Out;
+}
+
+/// Work on each of several states.
+pub trait Each<M: Model> {
+    /// Does the work on `state`, which is `P`, and says whether to go on.
+    fn visit<P: Place<M>>(&mut self, state: Id) -> bool;
 }
 
 /// Work on a route.
@@ -66,6 +85,22 @@ pub trait Known<const ID: Id>: Model {
     fn with_route<F: Follow<Self>>(route: u32, follower: F) -> F::Out {
         follower.follow::<Any>(route)
     }
+
+    /// See [`Place::with_leaf`]. A state with no finite or fuzzy children is its own leaf.
+    #[inline(always)]
+    fn with_leaf<V: Visit<Self>>(cursor: u16, visitor: V) -> Option<V::Out> {
+        if cursor == ID + 1 { Some(visitor.visit::<At<ID>>(ID)) } else { None }
+    }
+
+    /// See [`Place::with_child`].
+    fn with_child<V: Visit<Self>>(child: Id, visitor: V) -> V::Out {
+        visitor.visit::<Any>(child)
+    }
+
+    /// See [`Place::each_child`].
+    fn each_child<V: Each<Self>>(visitor: &mut V) {
+        <Any as Place<Self>>::each_child(super::call::layout::<Self>(), <At<ID> as Place<Self>>::NODE, visitor);
+    }
 }
 
 /// A state or route that is known only at run time.
@@ -75,7 +110,7 @@ pub enum Any {}
 pub enum At<const ID: Id> {}
 
 /// The route `INDEX`, which leads to `Target`.
-pub struct Via<const INDEX: u32, Target>(PhantomData<Target>);
+pub struct Via<const INDEX: u32, Target, From = Any, To = Any>(PhantomData<(Target, From, To)>);
 
 impl<M: Model> Place<M> for Any {
     const IS_KNOWN: bool = false;
@@ -88,6 +123,22 @@ impl<M: Model> Place<M> for Any {
     fn with_route<F: Follow<M>>(route: u32, follower: F) -> F::Out {
         follower.follow::<Self>(route)
     }
+
+    #[inline(always)]
+    fn with_leaf<V: Visit<M>>(layout: &Layout<'_>, cursor: u16, visitor: V) -> Option<V::Out> {
+        let node = layout.nodes.get(usize::from(cursor.wrapping_sub(1)))?;
+        if node.has(flag::INLINE) { None } else { Some(visitor.visit::<Self>(node.id)) }
+    }
+
+    #[inline(always)]
+    fn with_child<V: Visit<M>>(child: Id, visitor: V) -> V::Out {
+        visitor.visit::<Self>(child)
+    }
+
+    #[inline]
+    fn each_child<V: Each<M>>(layout: &Layout<'_>, node: &Node, visitor: &mut V) {
+        layout.children(node).all(|child| visitor.visit::<Self>(child.id));
+    }
 }
 
 impl<M: Model> Way<M> for Any {
@@ -95,6 +146,8 @@ impl<M: Model> Way<M> for Any {
     const MAY: Flags = M::USES;
     const ROUTE: &'static Route = &Route::BLANK;
     type Target = Self;
+    type From = Self;
+    type To = Self;
 }
 
 impl<M: Known<ID>, const ID: Id> Place<M> for At<ID> {
@@ -108,11 +161,46 @@ impl<M: Known<ID>, const ID: Id> Place<M> for At<ID> {
     fn with_route<F: Follow<M>>(route: u32, follower: F) -> F::Out {
         M::with_route(route, follower)
     }
+
+    #[inline(always)]
+    fn with_leaf<V: Visit<M>>(_: &Layout<'_>, cursor: u16, visitor: V) -> Option<V::Out> {
+        <M as Known<ID>>::with_leaf(cursor, visitor)
+    }
+
+    #[inline(always)]
+    fn with_child<V: Visit<M>>(child: Id, visitor: V) -> V::Out {
+        M::with_child(child, visitor)
+    }
+
+    #[inline(always)]
+    fn each_child<V: Each<M>>(_: &Layout<'_>, _: &Node, visitor: &mut V) {
+        M::each_child(visitor);
+    }
 }
 
-impl<M: Model, const INDEX: u32, Target: Place<M>> Way<M> for Via<INDEX, Target> {
+impl<M: Model, const INDEX: u32, Target: Place<M>, From: Place<M>, To: Place<M>> Way<M>
+    for Via<INDEX, Target, From, To>
+{
     const IS_KNOWN: bool = true;
     const MAY: Flags = <Self as Way<M>>::ROUTE.flags;
     const ROUTE: &'static Route = &M::LAYOUT.unwrap().routes[INDEX as usize];
     type Target = Target;
+    type From = From;
+    type To = To;
+}
+
+/// Calls `visit` on the node of each child of `node`, which is `P`: a loop that is unrolled if `P` is known.
+#[inline(always)]
+pub(super) fn for_children<M: Model, P: Place<M>>(layout: &Layout<'_>, node: &Node, visit: impl FnMut(&Node)) {
+    struct Plain<'l, F>(&'l Layout<'l>, F);
+
+    impl<M: Model, F: FnMut(&Node)> Each<M> for Plain<'_, F> {
+        #[inline(always)]
+        fn visit<P: Place<M>>(&mut self, state: Id) -> bool {
+            self.1(if P::IS_KNOWN { P::NODE } else { self.0.node(state) });
+            true
+        }
+    }
+
+    P::each_child(layout, node, &mut Plain(layout, visit));
 }

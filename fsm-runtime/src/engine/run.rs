@@ -1,9 +1,9 @@
 //! One call on one machine, and what its steps tell one another.
 
 use fsm_model::chart::Id;
-use fsm_model::layout::{Node, flag};
+use fsm_model::layout::Node;
 
-use super::{Any, Fsm, Handlers, Model, Parts, Visit};
+use super::{Any, Fsm, Handlers, Model, Parts, Place, Visit};
 use crate::Outcome;
 use crate::observe::{Observer, StateRef};
 
@@ -11,7 +11,8 @@ use crate::observe::{Observer, StateRef};
 pub struct Run<'a, M: Model, C, O: ?Sized> {
     pub(crate) fsm: Fsm<'a, M>,
     pub(crate) data: &'a mut M::Data,
-    pub(crate) context: C,
+    /// Absent only while it is lent to [`Run::aside`].
+    pub(crate) context: Option<C>,
     pub(crate) observer: &'a mut O,
 }
 
@@ -138,7 +139,34 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     /// Begins a call.
     #[inline(always)]
     pub fn new(parts: Parts<'a, M>, context: C, observer: &'a mut O) -> Self {
-        Self { fsm: Fsm::new(parts.layout, parts.cells, parts.mail, parts.dt), data: parts.data, context, observer }
+        Self {
+            fsm: Fsm::new(parts.layout, parts.cells, parts.mail, parts.dt),
+            data: parts.data,
+            context: Some(context),
+            observer,
+        }
+    }
+
+    /// Does work that is not inlined on a copy of this `Run`. If its own address were passed on, a small machine's
+    /// `Run` would have to be built in memory on every call, and not only on those that come here.
+    #[inline(always)]
+    pub(super) fn aside<P: Place<M>, T>(&mut self, work: impl FnOnce(&mut Run<'_, M, C, O>) -> T) -> T {
+        self.aside_if(P::IS_KNOWN, work)
+    }
+
+    /// See [`Run::aside`].
+    #[inline(always)]
+    pub(super) fn aside_if<T>(&mut self, is_known: bool, work: impl FnOnce(&mut Run<'_, M, C, O>) -> T) -> T {
+        if !is_known {
+            return work(self);
+        }
+        let mut copy =
+            Run { fsm: self.fsm.lend(), data: self.data, context: self.context.take(), observer: self.observer };
+        let result = work(&mut copy);
+        self.context = copy.context;
+        let notes = copy.fsm.into_notes();
+        self.fsm.adopt(notes);
+        result
     }
 
     /// Visits the innermost entered state of a track, unless it has none or has children left to enter.
@@ -152,8 +180,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         if const { M::IS_SPECIALISED && !O::IS_ACTIVE } {
             M::with_leaf(cursor, visitor)
         } else {
-            let node = layout.nodes.get(usize::from(cursor.wrapping_sub(1)))?;
-            if node.has(flag::INLINE) { None } else { Some(visitor.visit::<Any>(node.id)) }
+            <Any as Place<M>>::with_leaf(layout, cursor, visitor)
         }
     }
 

@@ -1,11 +1,11 @@
 //! A tick: steps 1 and 2 from the root down, then step 4 from the leaves up.
 
-use fsm_model::chart::{Id, ROOT};
-use fsm_model::layout::{Node, TimerKind, flag, nanos};
+use fsm_model::chart::Id;
+use fsm_model::layout::{TimerKind, flag, nanos};
 
 use super::fsm::NO_REQUEST;
-use super::nested::Op;
-use super::{Flow, Handlers, Place, Reply, Run, Verdict, Visit, Watch};
+use super::step::Step;
+use super::{Flow, Handlers, Place, Reply, Run, Verdict, Watch};
 
 /// How far a tick has come on one track.
 #[derive(Clone, Copy)]
@@ -25,65 +25,31 @@ impl Progress {
     }
 }
 
-struct Tick<'r, R>(&'r mut R);
+/// One tick.
+#[derive(Clone, Copy)]
+pub struct Tick;
 
-impl<M: Handlers<C>, C, O: Watch + ?Sized> Visit<M> for Tick<'_, Run<'_, M, C, O>> {
-    type Out = Flow;
-
+impl<E> Step<E> for Tick {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn visit<L: Place<M>>(self, leaf: Id) -> Flow {
-        let run = self.0;
+    fn on_leaf<M: Handlers<C, Event = E>, C, O: Watch + ?Sized, L: Place<M>>(
+        self,
+        run: &mut Run<'_, M, C, O>,
+        leaf: Id,
+    ) -> Reply {
         let node = node!(run, L, leaf);
-        if run.is_over::<L>(node) {
-            return Flow::ON;
-        }
         let mut progress = run.descend_tick::<L, L>(node.id, node.id);
         if has!(L, node, flag::SPLIT | flag::SUB) && progress.ticking.keeps(node) {
-            progress = progress.after(run.tick_region::<L>(node));
+            progress = progress.after(run.step_region::<L, _>(node.id, self).flow);
         }
-        run.ascend_tick::<L, L>(node.id, node.id, progress)
+        Reply { verdict: Verdict::Ignored, flow: run.ascend_tick::<L, L>(node.id, node.id, progress) }
     }
 }
 
-impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
+impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     /// Ticks the machine. False, with nothing done, if it has states left to enter or has stopped.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     pub(crate) fn tick(&mut self) -> bool {
-        let root = self.fsm.layout().node(ROOT);
-        if uses!(M, flag::GUARDED) { self.tick_track(root) } else { self.tick_track_inline(root) }.is_some()
-    }
-
-    #[inline(never)]
-    pub(super) fn tick_track(&mut self, track: &Node) -> Option<Flow> {
-        self.tick_track_inline(track)
-    }
-
-    #[inline(always)]
-    fn tick_track_inline(&mut self, track: &Node) -> Option<Flow> {
-        Self::with_leaf(self.fsm.layout(), self.fsm.cursor(track), Tick(self))
-    }
-
-    /// Whether the root's cursor is on this leaf and the machine is done.
-    #[inline(always)]
-    pub(super) fn is_over<L: Place<M>>(&self, leaf: &Node) -> bool {
-        uses!(M, flag::FINAL | flag::SUB)
-            && has!(L, leaf, flag::MAY_END)
-            && (leaf.id != ROOT || self.fsm.view().is_done(leaf))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn tick_region<L: Place<M>>(&mut self, node: &'a Node) -> Flow {
-        if has!(L, node, flag::PARALLEL) {
-            self.tick_parallel(node)
-        } else if has!(L, node, flag::CONCURRENT) {
-            self.tick_concurrent(node)
-        } else if has!(L, node, flag::STACK) {
-            self.fsm.view().top(node).and_then(|top| self.tick_track(top)).unwrap_or(Flow::ON)
-        } else if has!(L, node, flag::SUB) {
-            self.step_sub(node, Op::Tick).flow
-        } else {
-            Flow::ON
-        }
+        self.step(Tick).is_some()
     }
 
     /// Steps 1 and 2, from the top of the track down to `state`.
@@ -139,8 +105,8 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn ascend_tick<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id, mut progress: Progress) -> Flow {
         let node = node!(self, P, state);
-        if has!(P, node, flag::FUZZY) && !node.has(flag::IN_FUZZY) && progress.ticking.keeps(node) {
-            progress = progress.after(self.tick_fuzzy::<P>(node.id, leaf));
+        if has!(P, node, flag::FUZZY) && !(has!(P, node, flag::IN_FUZZY)) && progress.ticking.keeps(node) {
+            progress = progress.after(self.tick_fuzzy::<P>(leaf, node.id));
         }
         if has!(P, node, flag::POLL | flag::LATENCY) && progress.ticking.keeps(node) {
             progress = progress.after(self.poll::<L, P>(leaf, node.id));
@@ -165,6 +131,6 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
                 }
             }
         }
-        if has!(P, node, flag::LATENCY) { self.review_wait(node).flow } else { Flow::ON }
+        if has!(P, node, flag::LATENCY) { self.review_wait::<L, P>(leaf, node.id).flow } else { Flow::ON }
     }
 }

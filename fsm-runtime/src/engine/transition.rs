@@ -8,13 +8,6 @@ use fsm_model::layout::{Route, flag};
 use super::fsm::NO_REQUEST;
 use super::{Any, Flow, Follow, Handlers, Place, Reply, Run, Verdict, Watch, Way};
 
-/// The row of a route, as a constant wherever its [`Way`] allows.
-macro_rules! route {
-    ($run:expr, $way:ty, $index:expr) => {
-        if <$way>::IS_KNOWN { <$way>::ROUTE } else { $run.fsm.route($index) }
-    };
-}
-
 /// A request by the state `P`. `L` was its track's leaf, and still is if `EXACT`.
 struct Answer<'r, R, E, L, P, const EXACT: bool> {
     run: &'r mut R,
@@ -104,7 +97,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
             Flow(self.fsm.layout().node(route.domain).depth + 1)
         };
         if uses!(M, flag::CHAINS | flag::SUB) && self.fsm.is_unsettled {
-            flow = flow.and(self.settle(route.source, Some(route.target)));
+            flow = flow.and(self.aside::<P, _>(|run| run.settle(route.source, Some(route.target))));
         }
         Reply { verdict: Verdict::Transitioned, flow }
     }
@@ -122,17 +115,17 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
             self.fsm.args = self.fsm.asked_args.take();
         }
         if has!(W, route, flag::POP) {
-            return self.pop(route, event);
+            return self.aside::<P, _>(|run| run.pop::<W>(route, event));
         }
         self.announce(route.source, route.target);
         if has!(W, route, flag::BY_STACK) {
-            return self.take_on_stack(route, event);
+            return self.aside::<P, _>(|run| run.take_on_stack::<W>(index, event));
         }
         if has!(W, route, flag::BY_CREDIT) {
-            return self.move_credit(route, event);
+            return self.aside::<P, _>(|run| run.move_credit::<W>(index, event));
         }
         if has!(W, route, flag::LEAVES_TRACK) {
-            self.exit_children(route.domain);
+            self.aside::<P, _>(|run| run.exit_children(route.domain));
         } else {
             self.exit_below::<L, P, EXACT>(leaf, route.source);
             if has!(W, route, flag::INWARD) {

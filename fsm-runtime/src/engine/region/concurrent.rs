@@ -1,10 +1,12 @@
 //! Concurrent regions: children are active while they hold credits.
 
-use fsm_model::chart::ROOT;
+use fsm_model::chart::{Id, ROOT};
 use fsm_model::layout::{Node, Route, flag};
 
 use crate::engine::entry::Mode;
-use crate::engine::{Any, Flow, Fsm, Handlers, Model, Reply, Run, View, Watch};
+use crate::engine::place::for_children;
+use crate::engine::step::Step;
+use crate::engine::{Any, Each, Fsm, Handlers, Model, Place, Reply, Run, View, Watch, Way};
 
 /// The bits of a child's marks: it is still to be visited in this step; it has taken a `stay`.
 const DUE: u16 = 1;
@@ -28,6 +30,11 @@ impl View<'_, '_> {
         self.words[child.share as usize]
     }
 
+    #[inline]
+    fn count_entered(self, owner: &Node) -> usize {
+        self.layout.children(owner).filter(|child| self.is_on_track(child)).count()
+    }
+
     /// After a panic, a child with parameters may hold credits and yet be impossible to enter.
     fn is_stranded(self, child: &Node) -> bool {
         child.has(flag::PARAMS) && !self.is_on_track(child)
@@ -49,7 +56,7 @@ impl View<'_, '_> {
 }
 
 impl<M: Model> Fsm<'_, M> {
-    #[inline]
+    #[inline(always)]
     pub(in crate::engine) fn may_move_credit(&self, route: &Route) -> bool {
         let (layout, view) = (self.layout(), self.view());
         let (owner, from, to) = (layout.node(route.domain), layout.node(route.from), layout.node(route.to));
@@ -62,10 +69,11 @@ impl<M: Model> Fsm<'_, M> {
         if is_pinned && !route.has(flag::CHAINED) {
             return false;
         }
-        credits == 1 || view.is_on_track(to) || view.active_children(owner).count() < usize::from(owner.max)
+        credits == 1 || view.is_on_track(to) || view.count_entered(owner) < usize::from(owner.max)
     }
 
     /// Whether a route within a concurrent region exits the child that it starts from.
+    #[inline(always)]
     pub(super) fn exits_its_child(&self, route: &Route) -> bool {
         route.from == route.to || self.view().credits(self.layout().node(route.from)) <= 1
     }
@@ -94,12 +102,17 @@ impl<M: Model> Fsm<'_, M> {
     }
 
     /// Marks the children that are active as a step begins.
-    #[inline]
-    pub(crate) fn begin_concurrent_step(&mut self, owner: &Node) {
-        for child in self.layout().children(owner) {
-            *self.word_mut(marks(child)) = if self.view().is_on_track(child) { DUE } else { 0 };
-            *self.word_mut(arrivals(child)) = 0;
-        }
+    #[inline(always)]
+    pub(crate) fn begin_concurrent_step<P: Place<M>>(&mut self, owner: &Node) {
+        for_children::<M, P>(
+            self.layout(),
+            owner,
+            #[inline(always)]
+            |child| {
+                *self.word_mut(marks(child)) = if self.cursor(child) == 0 { 0 } else { DUE };
+                *self.word_mut(arrivals(child)) = 0;
+            },
+        );
     }
 
     /// Leaves an active child out of the rest of this step.
@@ -120,7 +133,7 @@ impl<M: Model> Fsm<'_, M> {
     }
 }
 
-impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
+impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     pub(in crate::engine) fn enter_concurrent(&mut self, owner: &Node, mode: Mode) {
         let restores = mode.restores() && self.fsm.view().can_restore_credits(owner);
         if !restores {
@@ -137,10 +150,12 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         }
     }
 
-    pub(in crate::engine) fn move_credit(&mut self, route: &Route, event: Option<&M::Event>) {
-        let (from, to) = (self.fsm.layout().node(route.from), self.fsm.layout().node(route.to));
+    #[inline]
+    pub(in crate::engine) fn move_credit<W: Way<M>>(&mut self, index: u32, event: Option<&M::Event>) {
+        let route = route!(self, W, index);
+        let (from, to) = (node!(self, W::From, route.from), node!(self, W::To, route.to));
         if self.fsm.exits_its_child(route) {
-            self.leave_step(from);
+            self.leave_step::<W::From>(from);
         }
         if from.id != to.id {
             *self.fsm.word_mut(from.share as usize) -= 1;
@@ -150,60 +165,67 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
                 *self.fsm.word_mut(arrivals(from)) = self.fsm.word(arrivals(from)).saturating_sub(1);
             }
             if route.target != to.id || to.has(flag::PARAMS) {
-                self.leave_step(to);
+                self.leave_step::<W::To>(to);
             }
         }
-        self.act::<Any>(route, event);
+        self.act::<W>(route, event);
         if !self.fsm.view().is_on_track(to) {
-            self.enter_one::<Any>(to.id);
+            self.enter_one::<W::To>(to.id);
             if route.target == to.id {
-                self.enter_below::<Any>(to.id);
+                self.enter_below::<W::To>(to.id);
             } else {
-                self.enter_to::<Any>(to.id, route.target);
+                self.enter_to::<W::Target>(to.id, route.target);
             }
         }
     }
 
     /// Exits a child. If it enters again, this step does not visit it.
-    fn leave_step(&mut self, child: &Node) {
-        self.exit_track(child);
+    #[inline(always)]
+    fn leave_step<T: Place<M>>(&mut self, child: &Node) {
+        self.exit_track_at::<T>(child.id);
         *self.fsm.word_mut(marks(child)) = 0;
     }
 
-    #[inline]
-    pub(in crate::engine) fn tick_concurrent(&mut self, owner: &Node) -> Flow {
-        self.step_concurrent(owner, |run, child| Reply {
-            flow: run.tick_track(child).unwrap_or(Flow::ON),
-            ..Reply::IGNORED
-        })
-        .flow
-    }
-
-    #[inline]
-    pub(in crate::engine) fn offer_concurrent(&mut self, owner: &Node, event: &M::Event) -> Reply {
-        self.step_concurrent(owner, |run, child| run.offer_track(child, event).unwrap_or(Reply::IGNORED))
-    }
-
-    #[inline(always)]
-    fn step_concurrent(&mut self, owner: &Node, mut visit: impl FnMut(&mut Self, &Node) -> Reply) -> Reply {
-        self.fsm.begin_concurrent_step(owner);
-        let mut result = Reply::IGNORED;
-        for child in self.fsm.layout().children(owner) {
-            if self.fsm.is_due_in_step(child) {
-                let reply = visit(self, child);
-                result.verdict = result.verdict.max(reply.verdict);
-                if !reply.flow.keeps(owner) {
-                    result.flow = reply.flow;
-                    break;
-                }
-            }
-        }
-        result
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::engine) fn step_concurrent<P: Place<M>, S: Step<M::Event>>(
+        &mut self,
+        owner: &Node,
+        step: S,
+    ) -> Reply {
+        self.fsm.begin_concurrent_step::<P>(owner);
+        let layout = self.fsm.layout();
+        let mut turns = Turns { run: self, step, result: Reply::IGNORED };
+        P::each_child(layout, owner, &mut turns);
+        turns.result
     }
 
     pub(in crate::engine) fn exit_concurrent(&mut self, owner: &Node) {
         for child in self.fsm.layout().children(owner).rev() {
-            self.leave_step(child);
+            self.leave_step::<Any>(child);
         }
+    }
+}
+
+/// Gives its turn in a step to each child that was active as it began, until one exits the region.
+struct Turns<'r, R, S> {
+    run: &'r mut R,
+    step: S,
+    result: Reply,
+}
+
+impl<M: Handlers<C>, C, O: Watch + ?Sized, S: Step<M::Event>> Each<M> for Turns<'_, Run<'_, M, C, O>, S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn visit<T: Place<M>>(&mut self, child: Id) -> bool {
+        let child = node!(self.run, T, child);
+        if !self.run.fsm.is_due_in_step(child) {
+            return true;
+        }
+        let reply = self.run.step_track::<T, S>(child.id, self.step);
+        self.result.verdict = self.result.verdict.max(reply.verdict);
+        let keeps_owner = reply.flow.keeps(node!(self.run, T::Parent, child.parent));
+        if !keeps_owner {
+            self.result.flow = reply.flow;
+        }
+        keeps_owner
     }
 }

@@ -5,28 +5,28 @@ use fsm_model::layout::{Node, TimerKind, flag};
 use rand::RngExt;
 
 use crate::engine::entry::Mode;
-use crate::engine::{Flow, Fsm, Handlers, Memory, Model, Packed, Place, Run, Watch, time};
+use crate::engine::place::for_children;
+use crate::engine::{Any, Each, Flow, Fsm, Handlers, Memory, Model, Packed, Place, Run, Visit, Watch, time};
 
 /// Less membership than this is not left behind by a move, and is the most that the sum may drift.
 const DUST: f32 = 1e-6;
 
-impl<'a, M: Model> Fsm<'a, M> {
+impl<M: Model> Fsm<'_, M> {
     /// Moves a share of the route's source's membership to its target. True if the factor is above zero.
     #[doc(hidden)]
     #[inline(always)]
     pub fn __move(factor: f32, route: u32, fsm: &mut Self) -> bool {
-        if factor > 0.0 {
-            let route = fsm.route(route);
-            let (from, to) = (fsm.layout().node(route.source), fsm.layout().node(route.target));
-            let held = fsm.share(from);
-            let part = held * factor;
-            let moved = if held - part < DUST { held } else { part };
-            if moved >= f32::MIN_POSITIVE {
-                fsm.set_share(from, held - moved);
-                fsm.set_share(to, fsm.share(to) + moved);
-            }
-        }
-        factor > 0.0
+        let route = fsm.route(route);
+        let (from, to) = (fsm.layout().node(route.source), fsm.layout().node(route.target));
+        // Factors come and go at random across a crowd, so a branch on one would often be mispredicted.
+        let (held, is_moving) = (fsm.share(from), factor > 0.0);
+        let part = held * factor;
+        let moved = if held - part < DUST { held } else { part };
+        let is_felt = is_moving & (moved >= f32::MIN_POSITIVE);
+        let moved = f32::from_bits(moved.to_bits() & u32::from(is_felt).wrapping_neg());
+        fsm.set_share(from, held - moved);
+        fsm.set_share(to, fsm.share(to) + moved);
+        is_moving
     }
 
     /// A child's degree within its own region.
@@ -57,28 +57,94 @@ impl<'a, M: Model> Fsm<'a, M> {
 
     /// Undoes the rounding that many moves add up.
     #[inline(always)]
-    fn normalise(&mut self, owner: &Node) {
-        let children = self.layout().children(owner);
-        let sum = children.clone().map(|child| f64::from(self.share(child))).sum::<f64>();
+    fn normalise<P: Place<M>>(&mut self, owner: &Node) {
+        let mut sum = 0.0;
+        for_children::<M, P>(
+            self.layout(),
+            owner,
+            #[inline(always)]
+            |child| sum += f64::from(self.share(child)),
+        );
         if (sum - 1.0).abs() > f64::from(DUST) {
-            for child in children {
-                let share = (f64::from(self.share(child)) / sum) as f32;
-                self.set_share(child, if share < f32::MIN_POSITIVE { 0.0 } else { share });
-            }
+            core::hint::cold_path();
+            for_children::<M, P>(
+                self.layout(),
+                owner,
+                #[inline(always)]
+                |child| {
+                    let share = (f64::from(self.share(child)) / sum) as f32;
+                    self.set_share(child, if share < f32::MIN_POSITIVE { 0.0 } else { share });
+                },
+            );
         }
     }
 
     /// Draws a child, weighted by degree.
     #[inline(always)]
-    fn draw(&mut self, owner: &Node) -> &'a Node {
+    fn draw<P: Place<M>>(&mut self, owner: &Node) -> Id {
         let mut left = self.rng().random::<f32>();
         let mut drawn = owner.initial;
-        for child in self.layout().children(owner) {
-            let share = self.share(child);
-            drawn = core::hint::select_unpredictable((left >= 0.0) & (share > 0.0), child.id, drawn);
-            left -= share;
+        for_children::<M, P>(
+            self.layout(),
+            owner,
+            #[inline(always)]
+            |child| {
+                let share = self.share(child);
+                drawn = core::hint::select_unpredictable((left >= 0.0) & (share > 0.0), child.id, drawn);
+                left -= share;
+            },
+        );
+        drawn
+    }
+}
+
+/// Steps each child that has membership.
+struct Members<'r, R>(&'r mut R);
+
+impl<M: Handlers<C>, C, O: Watch + ?Sized> Each<M> for Members<'_, Run<'_, M, C, O>> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn visit<P: Place<M>>(&mut self, child: Id) -> bool {
+        let run = &mut *self.0;
+        let child = node!(run, P, child);
+        if run.fsm.share(child) > 0.0 {
+            if has!(P, child, flag::MEMBER) {
+                call!(run, member(child.id));
+            }
+            if has!(P, child, flag::FUZZY) {
+                run.step_members::<P>(child.id);
+            }
+            if has!(P, child, flag::BY) {
+                call!(run, by(child.id));
+            }
         }
-        self.layout().node(drawn)
+        true
+    }
+}
+
+/// Goes on with a draw that has picked this child, and says whether the active states changed.
+struct Drawn<'r, R> {
+    run: &'r mut R,
+    /// Whether the child was active already.
+    is_active: bool,
+}
+
+impl<M: Handlers<C>, C, O: Watch + ?Sized> Visit<M> for Drawn<'_, Run<'_, M, C, O>> {
+    type Out = Option<Id>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn visit<P: Place<M>>(self, child: Id) -> Option<Id> {
+        let Self { run, is_active } = self;
+        let node = node!(run, P, child);
+        if is_active {
+            return if has!(P, node, flag::FUZZY) { run.redraw::<P>(node.id) } else { None };
+        }
+        run.enter_one::<P>(node.id);
+        if has!(P, node, flag::FUZZY) {
+            run.aside::<P, _>(|run| run.enter_region(node!(run, P, child), Mode::Drawn));
+        } else {
+            run.enter_below::<P>(node.id);
+        }
+        Some(node.id)
     }
 }
 
@@ -86,7 +152,8 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     /// The child that a region with no target and nothing to restore starts in.
     pub(in crate::engine) fn first_member(&mut self, owner: &'a Node, mode: Mode) -> (&'a Node, Mode) {
         if owner.has(flag::IN_FUZZY) {
-            return (self.fsm.draw(owner), if mode == Mode::Drawn { mode } else { Mode::Fresh });
+            let drawn = self.fsm.draw::<Any>(owner);
+            return (self.fsm.layout().node(drawn), if mode == Mode::Drawn { mode } else { Mode::Fresh });
         }
         self.fsm.reset_degrees(owner);
         self.report_degrees(owner);
@@ -103,20 +170,25 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
 
     /// Runs the steps that are due in an outermost fuzzy region. `leaf` was its track's leaf as the tick began.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::engine) fn tick_fuzzy<P: Place<M>>(&mut self, state: Id, leaf: Id) -> Flow {
+    pub(in crate::engine) fn tick_fuzzy<P: Place<M>>(&mut self, leaf: Id, state: Id) -> Flow {
         let owner = node!(self, P, state);
         let now = self.fsm.cursor(owner) - 1;
         if now != leaf && !self.fsm.layout().child_toward(owner.id, leaf).contains(now) {
             return Flow::ON;
         }
-        let Some(timer) = self.fsm.timers(owner).iter().take(2).find(|timer| timer.kind == TimerKind::FuzzyStep) else {
-            return self.step_and_draw::<P>(owner.id, self.fsm.dt);
-        };
+        let timer = self.fsm.timers(owner).iter().take(2).find(|timer| timer.kind == TimerKind::FuzzyStep);
         let mut flow = Flow::ON;
-        for _ in 0..self.fsm.periods_due(timer) {
-            self.fsm.spend_period(timer);
-            let period = self.fsm.length(timer);
-            flow = self.step_and_draw::<P>(owner.id, if period == 0 { self.fsm.dt } else { time::duration(period) });
+        for _ in 0..timer.map_or(
+            1,
+            #[inline(always)]
+            |timer| self.fsm.periods_due(timer),
+        ) {
+            let mut period = self.fsm.dt;
+            if let Some(timer) = timer {
+                self.fsm.spend_period(timer);
+                period = Some(self.fsm.length(timer)).filter(|&length| length > 0).map_or(period, time::duration);
+            }
+            flow = self.aside::<P, _>(|run| run.step_and_draw::<P>(state, period));
             if !flow.keeps(owner) {
                 break;
             }
@@ -124,60 +196,45 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         flow
     }
 
-    #[inline(never)]
+    #[inline]
     fn step_and_draw<P: Place<M>>(&mut self, state: Id, period: core::time::Duration) -> Flow {
         let owner = node!(self, P, state);
         let dt = core::mem::replace(&mut self.fsm.dt, period);
-        self.step_members(owner);
+        self.step_members::<P>(owner.id);
         self.fsm.dt = dt;
         self.report_degrees(owner);
-
-        let mut region = owner;
-        loop {
-            let drawn = self.fsm.draw(region);
-            if !self.fsm.view().is_on_track(drawn) {
-                return self.switch_member(owner, region, drawn);
+        match self.redraw::<P>(owner.id) {
+            Some(drawn) if uses!(M, flag::CHAINS | flag::SUB) && self.fsm.is_unsettled => {
+                self.settle(owner.id, Some(drawn))
             }
-            if !drawn.has(flag::FUZZY) {
-                return Flow::ON;
-            }
-            region = drawn;
+            _ => Flow::ON,
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn step_members(&mut self, owner: &Node) {
-        for child in self.fsm.layout().children(owner) {
-            if self.fsm.share(child) > 0.0 {
-                if child.has(flag::MEMBER) {
-                    call!(self, member(child.id));
-                }
-                if child.has(flag::FUZZY) {
-                    self.step_inner_members(child);
-                }
-                if child.has(flag::BY) {
-                    call!(self, by(child.id));
-                }
-            }
-        }
-        self.fsm.normalise(owner);
+    fn step_members<P: Place<M>>(&mut self, state: Id) {
+        let owner = node!(self, P, state);
+        P::each_child(self.fsm.layout(), owner, &mut Members(self));
+        self.fsm.normalise::<P>(owner);
     }
 
-    #[inline(never)]
-    fn step_inner_members(&mut self, owner: &Node) {
-        self.step_members(owner);
-    }
-
-    fn switch_member(&mut self, owner: &Node, region: &Node, drawn: &'a Node) -> Flow {
-        let active = self.fsm.view().only_child(region).map_or(region.id, |child| child.id);
-        self.announce(active, drawn.id);
-        self.exit_children(region.id);
-        self.enter_child(drawn, Mode::Drawn);
-        if uses!(M, flag::CHAINS | flag::SUB) && self.fsm.is_unsettled {
-            self.settle(owner.id, Some(drawn.id))
-        } else {
-            Flow::ON
+    /// Draws from the outside in, and gives the outermost state that this entered, if any.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn redraw<P: Place<M>>(&mut self, state: Id) -> Option<Id> {
+        let region = node!(self, P, state);
+        let drawn = self.fsm.draw::<P>(region);
+        let is_active = self.fsm.view().is_on_track(self.fsm.layout().node(drawn));
+        if is_active {
+            return if self.fsm.layout().node(drawn).has(flag::FUZZY) {
+                P::with_child(drawn, Drawn { run: self, is_active })
+            } else {
+                None
+            };
         }
+        let active = self.fsm.layout().child_toward(region.id, self.fsm.cursor(region) - 1);
+        self.announce(active.id, drawn);
+        self.exit_children_at::<P>(region.id);
+        P::with_child(drawn, Drawn { run: self, is_active })
     }
 
     #[inline(always)]

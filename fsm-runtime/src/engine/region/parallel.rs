@@ -6,7 +6,8 @@ use fsm_model::chart::Id;
 use fsm_model::layout::{Node, Route, flag};
 
 use crate::engine::entry::Mode;
-use crate::engine::{Flow, Fsm, Handlers, Memory, Model, Reply, Run, Verdict, Watch};
+use crate::engine::step::Step;
+use crate::engine::{Each, Fsm, Handlers, Memory, Model, Place, Reply, Run, Verdict, Watch};
 
 impl<M: Model> Fsm<'_, M> {
     /// Whether the route would exit a parallel state in which a child has already moved on this event.
@@ -34,7 +35,7 @@ impl<M: Model> Fsm<'_, M> {
     }
 }
 
-impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
+impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     /// Enters the children whose ids are in `range`.
     pub(in crate::engine) fn enter_parallel(&mut self, owner: &Node, range: Range<Id>, mode: Mode) {
         for child in self.fsm.layout().children(owner).filter(|child| range.contains(&child.id)) {
@@ -42,43 +43,39 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         }
     }
 
-    #[inline]
-    pub(in crate::engine) fn tick_parallel(&mut self, owner: &Node) -> Flow {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::engine) fn step_parallel<P: Place<M>, S: Step<M::Event>>(&mut self, owner: &Node, step: S) -> Reply {
         let owns_snapshot = self.fsm.take_snapshot();
-        let mut result = Flow::ON;
-        for child in self.fsm.layout().children(owner) {
-            let flow = self.tick_track(child).unwrap_or(Flow::ON);
-            if !flow.keeps(child) {
-                result = flow;
-                break;
-            }
-        }
-        if owns_snapshot {
-            self.fsm.snapshot = None;
-        }
-        result
-    }
-
-    #[inline]
-    pub(in crate::engine) fn offer_parallel(&mut self, owner: &Node, event: &M::Event) -> Reply {
-        let owns_snapshot = self.fsm.take_snapshot();
-        let outer_shield = self.fsm.shield;
-        let mut result = Reply::IGNORED;
-        for child in self.fsm.layout().children(owner) {
-            let reply = self.offer_track(child, event).unwrap_or(Reply::IGNORED);
-            result.verdict = result.verdict.max(reply.verdict);
-            if !reply.flow.keeps(child) {
-                result.flow = reply.flow;
-                break;
-            }
-            if reply.verdict == Verdict::Transitioned {
-                self.fsm.shield = child.depth;
-            }
-        }
+        let (layout, outer_shield) = (self.fsm.layout(), self.fsm.shield);
+        let mut turns = Turns { run: self, step, result: Reply::IGNORED };
+        P::each_child(layout, owner, &mut turns);
+        let result = turns.result;
         self.fsm.shield = outer_shield;
         if owns_snapshot {
             self.fsm.snapshot = None;
         }
         result
+    }
+}
+
+/// Gives each child its turn in a step, until one exits them all.
+struct Turns<'r, R, S> {
+    run: &'r mut R,
+    step: S,
+    result: Reply,
+}
+
+impl<M: Handlers<C>, C, O: Watch + ?Sized, S: Step<M::Event>> Each<M> for Turns<'_, Run<'_, M, C, O>, S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn visit<T: Place<M>>(&mut self, child: Id) -> bool {
+        let child = node!(self.run, T, child);
+        let reply = self.run.step_track::<T, S>(child.id, self.step);
+        self.result.verdict = self.result.verdict.max(reply.verdict);
+        if !reply.flow.keeps(child) {
+            self.result.flow = reply.flow;
+        } else if reply.verdict == Verdict::Transitioned {
+            self.run.fsm.shield = child.depth;
+        }
+        reply.flow.keeps(child)
     }
 }

@@ -2,10 +2,11 @@
 //!
 //! The owner's word holds the top, and each child's the state under it, so the stack cannot overflow.
 
+use fsm_model::chart::Id;
 use fsm_model::layout::{Node, Route, flag};
 
-use crate::engine::nested::Op;
-use crate::engine::{Any, Change, Fsm, Handlers, Model, Run, View, Watch};
+use crate::engine::nested::Control;
+use crate::engine::{Any, Change, Fsm, Handlers, Model, Place, Run, View, Watch, Way};
 
 impl<'a> View<'a, '_> {
     #[inline(always)]
@@ -19,6 +20,7 @@ impl<'a> View<'a, '_> {
     }
 
     /// The top, passing over one whose entry or exit a panic cut short.
+    #[inline(always)]
     pub(crate) fn entered_top(self, owner: &Node) -> Option<&'a Node> {
         self.top(owner).and_then(|top| if self.is_on_track(top) { Some(top) } else { self.under(top) })
     }
@@ -30,7 +32,7 @@ impl<'a> View<'a, '_> {
 }
 
 impl<'a, M: Model> Fsm<'a, M> {
-    #[inline]
+    #[inline(always)]
     pub(in crate::engine) fn may_push(&self, route: &Route) -> bool {
         let (view, target) = (self.view(), self.layout().node(route.target));
         let top = view.top(self.layout().node(route.domain));
@@ -38,16 +40,20 @@ impl<'a, M: Model> Fsm<'a, M> {
     }
 
     /// The owner of the stack that a route would pop: its source's own, or else the one around it.
-    #[inline]
+    #[inline(always)]
     pub(in crate::engine) fn stack_to_pop(&self, route: &Route) -> Option<&'a Node> {
-        let owners = [route.source, route.domain].map(|owner| self.layout().node(owner));
-        owners
-            .into_iter()
-            .find(|owner| route.has(flag::POP) && owner.has(flag::STACK) && self.view().has_suspended(owner))
+        let (own, around) = (self.layout().node(route.source), self.layout().node(route.domain));
+        if !route.has(flag::POP) {
+            None
+        } else if own.has(flag::STACK) && self.view().has_suspended(own) {
+            Some(own)
+        } else {
+            (around.has(flag::STACK) && self.view().has_suspended(around)).then_some(around)
+        }
     }
 
     /// Makes `child` the top, above whatever is still entered.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn put_on_top(&mut self, owner: &Node, child: &Node) {
         self.drop_unentered_top(owner);
         let top = core::mem::replace(self.word_mut(owner.region_word()), child.id + 1);
@@ -55,7 +61,7 @@ impl<'a, M: Model> Fsm<'a, M> {
     }
 
     /// Unlinks a top that has exited. Until then, the state under it does not count as active.
-    #[inline]
+    #[inline(always)]
     pub(in crate::engine) fn drop_unentered_top(&mut self, owner: &Node) {
         *self.word_mut(owner.region_word()) = self.view().entered_top(owner).map_or(0, |top| top.id + 1);
     }
@@ -63,39 +69,42 @@ impl<'a, M: Model> Fsm<'a, M> {
 
 impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     /// Takes a `push`, a `clear`, or a plain transition between the stack's children.
-    pub(in crate::engine) fn take_on_stack(&mut self, route: &Route, event: Option<&M::Event>) {
-        let layout = self.fsm.layout();
-        let (owner, to) = (layout.node(route.domain), layout.node(route.to));
-        let Some(top) = self.fsm.view().top(owner) else { return };
-        if route.has(flag::PUSH) {
-            self.pause(top);
+    #[inline]
+    pub(in crate::engine) fn take_on_stack<W: Way<M>>(&mut self, index: u32, event: Option<&M::Event>) {
+        let route = route!(self, W, index);
+        let (owner, to) = (self.fsm.layout().node(route.domain), node!(self, W::To, route.to));
+        let top = node!(self, W::From, self.fsm.word(owner.region_word()) - 1);
+        if has!(W, route, flag::PUSH) {
+            self.pause::<W::From>(top.id);
             // From here on the paused states are not active, as the `do` block sees.
             self.fsm.put_on_top(owner, to);
-        } else if route.has(flag::CLEAR) {
+        } else if has!(W, route, flag::CLEAR) {
             self.exit_stack(owner, None);
         } else if to.id == top.id || !self.fsm.view().is_on_track(to) {
-            self.exit_track(top);
+            self.exit_track_at::<W::From>(top.id);
         } else {
             self.exit_stack(owner, Some(to));
             if route.target == to.id && !to.has(flag::PARAMS) {
-                self.act::<Any>(route, event);
+                self.act::<W>(route, event);
                 self.fsm.drop_unentered_top(owner);
                 return self.resume(to);
             }
             self.fsm.drop_unentered_top(owner);
             self.exit_track(to);
         }
-        self.act::<Any>(route, event);
-        self.enter_to::<Any>(owner.id, route.target);
+        self.act::<W>(route, event);
+        self.enter_to::<W::Target>(owner.id, route.target);
     }
 
-    pub(crate) fn pop(&mut self, route: &Route, event: Option<&M::Event>) {
+    #[inline]
+    pub(crate) fn pop<W: Way<M>>(&mut self, route: &Route, event: Option<&M::Event>) {
+        let route = if W::IS_KNOWN { W::ROUTE } else { route };
         let Some(owner) = self.fsm.stack_to_pop(route) else { return };
-        let view = self.fsm.view();
-        let Some((top, under)) = view.top(owner).and_then(|top| Some((top, view.under(top)?))) else { return };
+        let top = node!(self, W::From, self.fsm.word(owner.region_word()) - 1);
+        let Some(under) = self.fsm.view().under(top) else { return };
         self.announce(route.source, under.id);
-        self.exit_track(top);
-        self.act::<Any>(route, event);
+        self.exit_track_at::<W::From>(top.id);
+        self.act::<W>(route, event);
         self.fsm.drop_unentered_top(owner);
         self.resume(under);
     }
@@ -119,16 +128,19 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     }
 
     /// Suspends an active state and those below it, innermost first.
-    pub(crate) fn pause(&mut self, node: &'a Node) {
-        if has!(node, flag::SUB) {
-            self.call_sub(node, Op::Pause);
-        }
-        for child in self.fsm.view().candidates(node).rev() {
-            if self.fsm.view().is_active_child(node, child) {
-                self.pause(child);
+    #[inline]
+    pub(crate) fn pause<P: Place<M>>(&mut self, state: Id) {
+        let node = node!(self, P, state);
+        if has!(P, node, flag::SUB) {
+            self.call_sub::<Any>(node.id, Control::Pause);
+        } else if has!(P, node, flag::INLINE | flag::SPLIT) {
+            for child in self.fsm.view().candidates(node).rev() {
+                if self.fsm.view().is_active_child(node, child) {
+                    self.pause::<Any>(child.id);
+                }
             }
         }
-        if has!(node, flag::PAUSE) {
+        if has!(P, node, flag::PAUSE) {
             call!(self, pause(node.id));
         }
         if uses!(M, flag::CHAINS) {
@@ -154,13 +166,14 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
                 self.fsm.keep_request(node);
             }
         }
-        for child in self.fsm.view().candidates(node) {
-            if self.fsm.view().is_active_child(node, child) {
-                self.resume(child);
-            }
-        }
         if has!(node, flag::SUB) {
-            self.call_sub(node, Op::Resume);
+            self.call_sub::<Any>(node.id, Control::Resume);
+        } else if has!(node, flag::INLINE | flag::SPLIT) {
+            for child in self.fsm.view().candidates(node) {
+                if self.fsm.view().is_active_child(node, child) {
+                    self.resume(child);
+                }
+            }
         }
     }
 }
