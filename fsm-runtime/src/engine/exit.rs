@@ -28,7 +28,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     pub(super) fn exit_below<L: Place<M>, P: Place<M>, const EXACT: bool>(&mut self, leaf: Id, state: Id) {
         let node = node!(self, P, state);
         if has!(P, node, flag::INLINE) {
-            if const { P::IS_KNOWN && P::MAY & flag::EXIT_BELOW == 0 } {
+            if const { P::IS_KNOWN && P::MAY & flag::EXIT_BELOW == 0 && !O::TAKES_NOTES } {
                 *self.fsm.word_mut(node.cursor as usize) = node.id + 1;
             } else if EXACT || (L::IS_KNOWN && self.fsm.cursor(node) == leaf + 1) {
                 ExitTo(self, node.id).visit::<L>(leaf);

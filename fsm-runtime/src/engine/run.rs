@@ -48,6 +48,8 @@ pub struct Reply {
 pub trait Watch {
     /// Whether there is one.
     const IS_ACTIVE: bool;
+    /// Whether [`Watch::note`] must hear of every exit, even those that run no code.
+    const TAKES_NOTES: bool = true;
 
     /// The observer.
     fn observer(&mut self) -> Option<&mut dyn Observer>;
@@ -79,6 +81,7 @@ pub struct Unobserved;
 
 impl Watch for Unobserved {
     const IS_ACTIVE: bool = false;
+    const TAKES_NOTES: bool = false;
 
     fn observer(&mut self) -> Option<&mut dyn Observer> {
         None
