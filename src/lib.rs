@@ -11,3 +11,7 @@ mod observers {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/data-machines.md")]
 mod data_machines {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/saving.md")]
+mod saving {}

@@ -11,6 +11,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::LitStr;
 
+use crate::expand::asked::{Derive, OWN_TRAITS};
+use crate::expand::save::{self, SERDE};
 use crate::expand::{attrs_named, table_doc};
 
 /// The name of the outermost file among the embedded ones.
@@ -47,6 +49,7 @@ impl File<'_> {
         let files = checked.files().iter().map(|file| file.to_string_lossy());
         let lints = attrs_named(&self.header.attrs, &["allow", "warn", "deny"]);
         let cfgs = attrs_named(&self.header.attrs, &["cfg"]);
+        let saving = save::file_impls(self.runtime, self.header, &Role::ALL.map(|role| self.enum_name(role)));
         Ok(quote! {
             #(#cfgs #enums)*
             #cfgs #machine
@@ -55,6 +58,7 @@ impl File<'_> {
                 // Makes the compiler rebuild the crate when a file changes.
                 #(let _ = ::core::include_bytes!(#files);)*
                 #(#warnings)*
+                #saving
             };
         })
     }
@@ -91,18 +95,15 @@ impl File<'_> {
     }
 
     fn machine(&self, files: &[(String, String)], chart: Chart<String>) -> TokenStream {
-        let (runtime, Header { attrs, derives, vis, name, .. }) = (self.runtime, self.header);
-        let is_provided = |path: &syn::Path| {
-            path.segments.last().is_some_and(|last| ["Clone", "Debug", "Default"].iter().any(|own| last.ident == own))
-        };
-        let derives = derives.iter().filter(|path| !is_provided(path));
+        let (runtime, Header { vis, name, .. }) = (self.runtime, self.header);
+        let attrs = &Derive::attrs_without(self.header, &[&OWN_TRAITS, &SERDE]);
         let enums = Role::ALL.map(|role| self.enum_name(role));
         let files = files.iter().map(|(path, text)| quote!((#path, #text)));
         let doc = format!("The machine compiled from `{}`. It dereferences to its `Instance`.", self.path.value());
         let doc = table_doc(attrs, &doc, chart);
         quote! {
             #runtime::__file_machine! {
-                #(#attrs)* #doc #[derive(#(#derives),*)]
+                #(#attrs)* #doc
                 #vis #name(#(#enums),*) = #OUTERMOST in [#(#files),*]
             }
         }

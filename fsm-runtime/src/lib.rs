@@ -14,8 +14,11 @@ pub mod data;
 mod engine;
 mod error;
 pub mod fuzzy;
+mod live;
 mod machine;
 pub mod observe;
+#[cfg(feature = "serde")]
+pub mod save;
 mod stream;
 
 pub use by_state::for_each_by_state;
@@ -58,6 +61,14 @@ pub mod __private {
     pub use crate::{
         Diagram, Error, Machine, NoEvent, Observed, Observer, Outcome, StateEnum, Stream, UnknownState, rand::Rng,
     };
+
+    #[cfg(feature = "serde")]
+    pub use crate::save::__private as save;
+
+    /// Comparing and hashing.
+    pub mod live {
+        pub use crate::live::{Guest, Live, Work, entered, lend};
+    }
 
     /// Makes a statement of a call.
     #[inline(always)]

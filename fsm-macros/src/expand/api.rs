@@ -5,25 +5,22 @@ use fsm_model::syntax::resolved::{Inline, Source};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
+use super::asked::{Derive, OWN_TRAITS};
+use super::compare::COMPARISONS;
 use super::derive::{debug_method, implement_if};
+use super::save::SERDE;
 use super::{Expansion, default_doc, generics, usage, with_expect_as_allow};
-
-/// Deriving these is harmless, since a machine has them whenever it can.
-const OWN_TRAITS: [&str; 3] = ["Clone", "Debug", "Default"];
 
 impl Expansion<'_> {
     pub(super) fn machine_struct(&self) -> TokenStream {
-        let (attrs, vis, name) = (&self.header.attrs, &self.header.vis, &self.header.name);
+        let attrs = &Derive::attrs_without(self.header, &[&OWN_TRAITS, &COMPARISONS, &SERDE]);
+        let (vis, name) = (&self.header.vis, &self.header.name);
         let (private, machine, generics, bounds) =
             (&self.private, &self.machine, &self.generics, &self.generics.where_clause);
-        let is_own =
-            |path: &syn::Path| path.segments.last().is_some_and(|last| OWN_TRAITS.iter().any(|own| last.ident == own));
-        let derives = self.header.derives.iter().filter(|path| !is_own(path));
         let doc = default_doc(attrs, "A state machine.");
         let table = super::table_doc(attrs, "", self.chart);
         let attrs = with_expect_as_allow(attrs);
         quote! {
-            #[derive(#(#derives),*)]
             #doc #attrs
             #table
             #[allow(dead_code, private_bounds, clippy::type_repetition_in_bounds)]

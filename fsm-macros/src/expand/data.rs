@@ -13,6 +13,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::Index;
 use syn::ext::IdentExt;
 
+use super::asked::Derive;
 use super::derive::{Enum, Field, Variant};
 use super::{Expansion, generics};
 
@@ -94,10 +95,7 @@ impl Data {
 
 impl Expansion<'_> {
     pub(super) fn data_items(&self) -> TokenStream {
-        let is_forwarded = |path: &&syn::Path| {
-            FORWARDED_DERIVES.iter().any(|name| path.segments.last().is_some_and(|last| last.ident == name))
-        };
-        let derives: Vec<_> = self.header.derives.iter().filter(is_forwarded).collect();
+        let derives: Vec<_> = Derive::named(self.header, &FORWARDED_DERIVES).iter().map(Derive::attr).collect();
         let items = self.data.slots.iter().chain([&self.data.args]).map(|shape| {
             let Enum { name, generics, variants } = shape;
             let variants = variants.iter().map(|Variant { name, fields }| {
@@ -106,7 +104,7 @@ impl Expansion<'_> {
             });
             let (bounds, clone, debug) = (&generics.where_clause, shape.clone_impl(), shape.debug_impl());
             quote! {
-                #[derive(#(#derives),*)]
+                #(#derives)*
                 #[allow(dead_code, non_camel_case_types)]
                 pub enum #name #generics #bounds { #(#variants),* }
                 #clone
@@ -200,7 +198,7 @@ fn stored<'f>(fields: impl Iterator<Item = &'f resolved::Field>) -> Vec<Field> {
 }
 
 /// A balanced tree of pairs, as a type or a value. Flat tuples have the standard traits only up to twelve.
-fn pairs(items: &[TokenStream]) -> TokenStream {
+pub(super) fn pairs(items: &[TokenStream]) -> TokenStream {
     match items {
         [] => quote!(()),
         [only] => only.clone(),

@@ -11,11 +11,11 @@ use super::derive::{Enum, Variant};
 use super::{Expansion, attrs_named, default_doc, generics, lint_levels};
 
 impl Expansion<'_> {
-    fn event_generics(&self) -> syn::Generics {
+    pub(super) fn event_generics(&self) -> syn::Generics {
         generics::used_by(&self.generics, generics::event_types(&self.inline.events))
     }
 
-    fn event_enum_name(&self) -> Ident {
+    pub(super) fn event_enum_name(&self) -> Ident {
         format_ident!("{}Event", self.header.name)
     }
 

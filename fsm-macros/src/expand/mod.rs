@@ -1,8 +1,10 @@
 //! From checked machines to code.
 
 mod api;
+pub(crate) mod asked;
 mod chart;
 mod code;
+mod compare;
 mod data;
 mod derive;
 mod events;
@@ -11,6 +13,7 @@ mod handlers;
 mod known;
 mod lines;
 mod model;
+pub(crate) mod save;
 mod states;
 mod tables;
 mod usage;
@@ -90,7 +93,15 @@ impl<'a> Expansion<'a> {
         // What was left out for a fault must not cause warnings of its own.
         let quiet = self.inline.has_errors.then(|| quote!(#[allow(warnings)]));
         let (machine, states, events) = (self.machine_struct(), self.state_enum(), self.event_enum());
-        let internals = [self.chart_static(), self.tables(), self.event_items(), self.data_items(), self.model()];
+        let internals = [
+            self.chart_static(),
+            self.tables(),
+            self.event_items(),
+            self.data_items(),
+            self.model(),
+            self.comparisons(),
+            self.save_impls(),
+        ];
         let (handlers, state_impls, api) = (self.handlers(), self.state_impls(), self.api());
         quote! {
             #machine

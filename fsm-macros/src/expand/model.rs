@@ -25,6 +25,7 @@ impl Expansion<'_> {
         let (event_name, drop_data, inline) = (self.event_name(), self.drop_data(), self.force_inline());
         let (room, subs, shares) = (self.room_for_events(), self.sub_machine_methods(), self.shares_impl());
         let (leaves, known) = self.known_states();
+        let (loadable, live) = (self.loadable_item(), self.live_items());
         quote! {
             #room
             #exports
@@ -41,6 +42,7 @@ impl Expansion<'_> {
                 type Data = #data;
 
                 #leaves
+                #loadable
 
                 fn event_name<'__fsm>(_: &'__fsm Self::Data, __fsm_event: &Self::Event) -> &'__fsm __fsm::str { #event_name }
 
@@ -63,6 +65,7 @@ impl Expansion<'_> {
                 }
 
                 #subs
+                #live
             }
 
             #shares

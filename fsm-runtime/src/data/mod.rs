@@ -28,6 +28,8 @@ mod model;
 mod name;
 mod progress;
 mod registry;
+#[cfg(feature = "serde")]
+mod saved;
 mod shortcuts;
 mod tables;
 
@@ -39,3 +41,5 @@ pub use instance::{Instance, ObservedInstance};
 pub use name::{Name, Tag, Tags, UnknownName, Vocabulary};
 pub use progress::{Misfit, Reloaded};
 pub use registry::{Changes, Registry};
+#[cfg(feature = "serde")]
+pub use saved::SavedInstance;

@@ -11,9 +11,9 @@ use crate::error::Trail;
 
 /// The bits of a pending word: the request of `OnEnter`, counted from 1 within its state,
 /// and the two kinds of line still to be tested.
-const REQUEST: u16 = (1 << 14) - 1;
-const ON_ENTER: u16 = 1 << 14;
-const ON_DONE: u16 = 1 << 15;
+pub(crate) const REQUEST: u16 = (1 << 14) - 1;
+pub(crate) const ON_ENTER: u16 = 1 << 14;
+pub(crate) const ON_DONE: u16 = 1 << 15;
 
 impl<M: Model> Fsm<'_, M> {
     /// Keeps what an entry asks for until it is complete.

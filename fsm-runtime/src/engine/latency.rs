@@ -9,7 +9,7 @@ use super::{Follow, Fsm, Handlers, Memory, Model, Place, Reply, Run, Watch, Way}
 
 /// The bit of a wait word that says the request was made or renewed in this tick.
 /// The others hold its route, counted from 1 within its state.
-const FRESH: u16 = 1 << 15;
+pub(crate) const FRESH: u16 = 1 << 15;
 
 impl<'a, M: Model> Fsm<'a, M> {
     /// Renews the wait of a polled line that has already rolled, if that is the line that waits.

@@ -142,7 +142,7 @@ impl<M: Model> Fsm<'_, M> {
 
     #[inline(always)]
     fn latch(&self, route: &Route) -> (usize, u16) {
-        (self.layout().node(route.source).latch_word() + usize::from(route.latch / 16), 1 << (route.latch % 16))
+        crate::live::facts::latch(self.layout().node(route.source), route)
     }
 
     #[inline(always)]

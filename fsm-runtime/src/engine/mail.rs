@@ -19,6 +19,7 @@ pub const fn queue_len(option: Option<usize>, queues: bool, subs: &[usize]) -> u
 
 /// Why an event is in the queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum Status {
     /// A handler raised it.
     Raised,

@@ -71,6 +71,13 @@ mod time;
 mod transition;
 mod view;
 
+#[cfg(feature = "serde")]
+pub(crate) use {
+    chain::{ON_DONE, ON_ENTER, REQUEST},
+    mail::{Held, Letter, Status},
+};
+pub(crate) use {latency::FRESH, view::STOPPED};
+
 pub use cells::{Cells, Memory, Packed};
 pub use fsm::Fsm;
 pub use lines::Weight;

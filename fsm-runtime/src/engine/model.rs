@@ -26,6 +26,8 @@ pub trait Model: Sized {
     const QUEUE: usize = 0;
     /// How many events its waiting requests may keep at once.
     const HELD: usize = 0;
+    /// Whether it may have been loaded from a save that lacks some of its states.
+    const IS_LOADABLE: bool = false;
 
     /// The events that it takes.
     type Event;
@@ -124,6 +126,9 @@ pub trait Compiled: Model + Default {
     /// Its queue and held events.
     #[doc(hidden)]
     type Mailbox: Post<Self::Event>;
+    /// The timer and the source text of each computed `OnEvery` period, which the chart lacks.
+    #[doc(hidden)]
+    const PERIODS: &'static [(u32, &'static str)] = &[];
 
     /// Its fields.
     #[doc(hidden)]
@@ -148,6 +153,16 @@ pub trait Compiled: Model + Default {
     fn rest_sub(_state: Id, _data: &mut Self::Data, _missed: Option<u64>) -> u64 {
         0
     }
+
+    /// The sub-machine of a state, for the walk over live cells.
+    #[doc(hidden)]
+    fn guest(_state: Id, _data: &Self::Data) -> Option<crate::live::Guest<'_>> {
+        None
+    }
+
+    /// See [`lend`](crate::live::lend).
+    #[doc(hidden)]
+    fn lend_guest(_state: Id, _data: &mut Self::Data, _work: &mut crate::live::Work<'_>) {}
 
     /// The sub-machine of a state.
     #[doc(hidden)]

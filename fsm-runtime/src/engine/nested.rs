@@ -64,6 +64,8 @@ impl<E> Op<E> for Control {
             }
             Self::Repair => run.wake(),
             Self::Pause => run.pause::<Any>(ROOT),
+            // It is new since the save, and the repair that follows starts it.
+            Self::Resume if S::IS_LOADABLE && !run.fsm.view().is_running() => {}
             Self::Resume => {
                 run.resume(root);
                 run.settle_entry();

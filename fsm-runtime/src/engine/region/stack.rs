@@ -87,7 +87,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
             if route.target == to.id && !to.has(flag::PARAMS) {
                 self.act::<W>(route, event);
                 self.fsm.drop_unentered_top(owner);
-                return self.resume(to);
+                return self.resume_top(to);
             }
             self.fsm.drop_unentered_top(owner);
             self.exit_track(to);
@@ -106,7 +106,16 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         self.exit_track_at::<W::From>(top.id);
         self.act::<W>(route, event);
         self.fsm.drop_unentered_top(owner);
-        self.resume(under);
+        self.resume_top(under);
+    }
+
+    /// A state that was suspended in a save may have gained children since.
+    #[inline(always)]
+    fn resume_top(&mut self, top: &'a Node) {
+        self.resume(top);
+        if M::IS_LOADABLE && top.has(flag::INLINE | flag::SPLIT | flag::SUB) {
+            self.repair(top);
+        }
     }
 
     /// Resumes the state under a top whose entry or exit a panic cut short.

@@ -1,0 +1,295 @@
+//! `Serialize` and `Deserialize`: only the values of the user's own types. The runtime does the rest.
+
+use fsm_model::chart::Id;
+use fsm_model::syntax::resolved::{self, Events};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+
+use super::asked::Derive;
+use super::{Expansion, attrs_named, data, generics};
+
+/// The derives that this file stands in for.
+pub(crate) const SERDE: [&str; 2] = ["Serialize", "Deserialize"];
+
+impl Derive {
+    fn is_load(&self) -> bool {
+        self.name == SERDE[1]
+    }
+
+    /// `items` under the derive's condition, or the error that the feature is off. The user's import counts as used.
+    fn expand(&self, items: impl FnOnce() -> TokenStream) -> TokenStream {
+        let (path, cfg) = (&self.path, self.cfg());
+        let items = if cfg!(feature = "serde") {
+            items()
+        } else {
+            let message = "saving and loading need the `serde` feature of fsm-runtime; turn it on in Cargo.toml";
+            syn::Error::new_spanned(path, message).to_compile_error()
+        };
+        quote! {
+            #cfg const _: () = { #[allow(unused_imports)] use #path as _; };
+            #cfg const _: () = { #items };
+        }
+    }
+
+    /// The trait's `impl`, with `body` for its one method.
+    fn implement(
+        &self,
+        generics: &syn::Generics,
+        ty: &TokenStream,
+        bounds: &TokenStream,
+        body: &TokenStream,
+    ) -> TokenStream {
+        let predicates = generics::predicates(generics);
+        let (lifetime, name, method) = if self.is_load() {
+            let method = quote! {
+                deserialize<__FsmFormat: __fsm::save::Deserializer<'__fsm_de>>(__fsm_format: __FsmFormat)
+                    -> __fsm::Result<Self, __FsmFormat::Error>
+            };
+            (quote!('__fsm_de,), quote!(Deserialize<'__fsm_de>), method)
+        } else {
+            let method = quote! {
+                serialize<__FsmFormat: __fsm::save::Serializer>(&self, __fsm_format: __FsmFormat)
+                    -> __fsm::Result<__FsmFormat::Ok, __FsmFormat::Error>
+            };
+            (TokenStream::new(), quote!(Serialize), method)
+        };
+        let params = generics::declare(generics, &lifetime, &TokenStream::new());
+        quote! {
+            #[automatically_derived]
+            impl #params __fsm::save::#name for #ty where #predicates #bounds { fn #method { #body } }
+        }
+    }
+
+    /// The trait for a generated enum that has `name` and `FromStr`.
+    fn implement_by_name(&self, name: &Ident) -> TokenStream {
+        let body = self.pick(
+            quote!(__fsm::save::Serializer::serialize_str(__fsm_format, (*self).name())),
+            quote!(__fsm::save::deserialize_name(__fsm_format)),
+        );
+        self.implement(&Default::default(), &name.to_token_stream(), &TokenStream::new(), &body)
+    }
+
+    /// One of two things, for saving or for loading.
+    fn pick<T>(&self, save: T, load: T) -> T {
+        if self.is_load() { load } else { save }
+    }
+
+    /// What a value's type must implement.
+    fn bound(&self) -> TokenStream {
+        self.pick(quote!(__fsm::save::Serialize), quote!(__fsm::save::DeserializeOwned))
+    }
+}
+
+/// The traits for a machine from a file, and for its enums.
+#[cfg(feature = "xml")]
+pub(crate) fn file_impls(runtime: &TokenStream, header: &resolved::Header, enums: &[Ident]) -> TokenStream {
+    let expand = |derive: &Derive| {
+        derive.expand(|| {
+            let body = derive.pick(
+                quote!(__fsm::save::Serialize::serialize(&self.0, __fsm_format)),
+                quote! {
+                    let __fsm_saved = __fsm::save::Deserialize::deserialize(__fsm_format)?;
+                    Self::compiled().restore(&__fsm_saved).map(Self).map_err(__fsm::save::serde::de::Error::custom)
+                },
+            );
+            let machine =
+                derive.implement(&Default::default(), &header.name.to_token_stream(), &TokenStream::new(), &body);
+            let enums = enums.iter().map(|name| derive.implement_by_name(name));
+            quote!(use #runtime::__private as __fsm; #machine #(#enums)*)
+        })
+    };
+    Derive::named(header, &SERDE).iter().map(expand).collect()
+}
+
+/// The variant of a slot or of the arguments, with what it holds.
+struct Holder<'a> {
+    state: Id,
+    variant: TokenStream,
+    fields: Vec<&'a resolved::Field>,
+    /// The slot; `None` for arguments.
+    place: Option<TokenStream>,
+}
+
+impl Holder<'_> {
+    /// Its arm in `Save::write` or `Load::read`.
+    fn arm(&self, derive: &Derive) -> TokenStream {
+        let Self { state, variant, fields, place } = self;
+        let values: Vec<_> = (0..fields.len()).map(|index| format_ident!("__fsm_value_{index}")).collect();
+        let nested = values.iter().rfold(quote!(()), |rest, value| quote!((#value, #rest)));
+        let names: Vec<_> = fields.iter().map(|field| field.name.unraw().to_string()).collect();
+        // A type that cannot be saved is reported at the first of the state's fields.
+        let span = Span::call_site().located_at(fields[0].ty.span());
+        let value = quote!(#variant(#(#values),*));
+        let transfer = quote_spanned!(span=> return __fsm::save::write_fields(&[#(#names),*], #nested, __fsm_map););
+        let read = quote_spanned!(span=> let #nested = __fsm::save::read_fields(&[#(#names),*], __fsm_map)?;);
+        match (place, derive.is_load()) {
+            (Some(place), false) => {
+                quote!(([], __fsm::save::Part::Data(#state)) => if let #value = &#place { #transfer })
+            }
+            (Some(place), true) => quote!(([], __fsm::save::Part::Data(#state)) => { #read #place = #value; }),
+            (None, false) => quote! {
+                ([], __fsm::save::Part::Args(#state, __fsm::Some(__fsm_place))) => {
+                    if let __fsm::Some(#value) = &__fsm::Memory::parked(&self.cells)[__fsm_place] { #transfer }
+                }
+            },
+            (None, true) => quote! {
+                ([], __fsm::save::Part::Args(#state, __fsm_place)) => {
+                    #read
+                    if let __fsm::Some(__fsm_place) = __fsm_place {
+                        __fsm::Memory::parked_mut(&mut self.cells)[__fsm_place] = __fsm::Some(#value);
+                    }
+                }
+            },
+        }
+    }
+}
+
+impl Expansion<'_> {
+    pub(super) fn save_impls(&self) -> TokenStream {
+        let expand = |derive: &Derive| {
+            derive.expand(|| {
+                let (machine, events) = (self.saved_machine(derive), self.saved_events(derive));
+                let states = derive.implement_by_name(&self.state_enum);
+                quote!(#machine #states #events)
+            })
+        };
+        Derive::named(self.header, &SERDE).iter().map(expand).collect()
+    }
+
+    /// The item of `Model` that says the machine may have been loaded.
+    pub(super) fn loadable_item(&self) -> Option<TokenStream> {
+        let cfg = Derive::named(self.header, &SERDE[1..]).first()?.cfg();
+        Some(quote!(#cfg const IS_LOADABLE: __fsm::bool = true;))
+    }
+
+    fn holders(&self) -> Vec<Holder<'_>> {
+        let mut holders = Vec::new();
+        for state in self.chart.ids() {
+            let (body, name) = (self.body(state), &self.body(state).name);
+            if let Some((variant, place)) = self.slot_of(state) {
+                holders.push(Holder { state, variant, fields: data::fields(body).collect(), place: Some(place) });
+            }
+            if !body.params.is_empty() && self.plan.parked > 0 {
+                let fields = body.params.iter().collect();
+                holders.push(Holder { state, variant: quote!(__FsmArgs::#name), fields, place: None });
+            }
+        }
+        holders
+    }
+
+    fn saved_machine(&self, derive: &Derive) -> TokenStream {
+        let name = derive.pick(quote!(__fsm::save::Save), quote!(__fsm::save::Load));
+        let mail = derive.pick(quote!(__fsm::save::SaveMail), quote!(__fsm::save::LoadMail));
+        let (method, borrow) = derive.pick((quote!(write), quote!(&)), (quote!(read), quote!(&mut)));
+        let holders = self.holders();
+        let arms = holders.iter().map(|holder| holder.arm(derive));
+        let subs: Vec<_> =
+            self.chart.ids().filter_map(|state| Some((state, &self.body(state).sub_machine.as_ref()?.ty))).collect();
+        let sub_arms = subs.iter().map(|(state, ty)| {
+            let bind = self.bind_sub(*state, &borrow);
+            quote! {
+                ([#state, __fsm_hosts @ ..], _) => {
+                    #bind
+                    return <#ty as #name>::#method(__fsm_sub, __fsm_hosts, __fsm_part, __fsm_map);
+                }
+            }
+        });
+        let span = Span::call_site().located_at(derive.path.span());
+        let mail_call = quote_spanned!(span=> #mail::#method(#borrow self.mailbox, __fsm_part, __fsm_map));
+
+        // A type with no parameters is checked in the body, so that a fault is an error here and not where it is used.
+        let types = holders.iter().flat_map(|holder| &holder.fields).map(|field| (&field.ty, derive.bound()));
+        let bounds = types.chain(subs.iter().map(|&(_, ty)| (ty, name.clone())));
+        let bounds =
+            bounds.filter(|(ty, _)| !generics::used_by(&self.generics, ty.to_token_stream()).params.is_empty());
+        let mut bounds: TokenStream = bounds.map(|(ty, bound)| quote!(#ty: #bound,)).collect();
+        if !generics::used_by(&self.generics, self.event_type()).params.is_empty() {
+            bounds.extend(quote!(<Self as __fsm::Compiled>::Mailbox: #mail,));
+        }
+
+        let (machine, params) = (&self.machine, self.generics.split_for_impl().0);
+        let predicates = generics::predicates(&self.generics);
+        let (map, end, body) = derive.pick(
+            (
+                quote!(__FsmMap: __fsm::save::SerializeMap),
+                quote!(__fsm::save::missing()),
+                quote!(serialize(self, __fsm_format)),
+            ),
+            (
+                quote!('__fsm_de, __FsmMap: __fsm::save::MapAccess<'__fsm_de>),
+                quote!(__fsm::Result::Ok(())),
+                quote!(deserialize(__fsm_format)),
+            ),
+        );
+        let serde = derive.implement(&self.generics, machine, &bounds, &quote!(__fsm::save::#body));
+        quote! {
+            #[automatically_derived]
+            impl #params #name for #machine where #predicates #bounds {
+                #[allow(irrefutable_let_patterns, unreachable_code)]
+                fn #method<#map>(
+                    #borrow self, __fsm_hosts: &[__fsm::u16], __fsm_part: __fsm::save::Part, __fsm_map: &mut __FsmMap,
+                ) -> __fsm::Result<(), __FsmMap::Error> {
+                    let __fsm_data = #borrow self.data;
+                    match (__fsm_hosts, __fsm_part) { #(#arms)* #(#sub_arms)* _ => return #mail_call }
+                    #end
+                }
+            }
+            #serde
+        }
+    }
+
+    /// The trait for a declared event enum, whenever its fields have it, by way of a twin that is generic over them.
+    fn saved_events(&self, derive: &Derive) -> Option<TokenStream> {
+        let Events::Declared { attrs, variants } = &self.inline.events else { return None };
+        let name = format_ident!("{}", derive.name);
+        if generics::mention(attrs_named(attrs, &["derive", "cfg_attr"]), &name) {
+            return None;
+        }
+        let (mut params, mut twins, mut arms) = (Vec::new(), Vec::new(), Vec::new());
+        for syn::Variant { ident, fields, .. } in variants {
+            let own: Vec<Ident> =
+                (params.len()..).take(fields.len()).map(|index| format_ident!("__Fsm{index}")).collect();
+            let members: Vec<_> = fields.members().collect();
+            twins.push(match fields {
+                syn::Fields::Named(_) => quote!(#ident { #(#members: #own),* }),
+                syn::Fields::Unnamed(_) => quote!(#ident(#(#own),*)),
+                syn::Fields::Unit => quote!(#ident),
+            });
+            let values: Vec<_> = (0..own.len()).map(|index| format_ident!("__fsm_{index}")).collect();
+            let value = quote!(#ident { #(#members: #values),* });
+            arms.push(derive.pick(
+                quote!(Self::#ident { #(#members: ref #values),* } => __FsmTwin::#value,),
+                quote!(__FsmTwin::#value => Self::#value,),
+            ));
+            params.extend(own);
+        }
+        let (event, generics) = (self.event_type(), self.event_generics());
+        let own = [self.event_enum_name(), format_ident!("Self")];
+        let types = variants.iter().flat_map(|variant| &variant.fields).map(|field| field.ty.to_token_stream());
+        // A bound on a type that holds the enum itself would be circular.
+        let types = types.filter(|ty| !own.iter().any(|own| generics::mention(ty.clone(), own)));
+        let (bound, holes) = (derive.bound(), vec![quote!(_); params.len()]);
+        let body = derive.pick(
+            quote! {
+                let __fsm_twin = match *self { #(#arms)* };
+                __fsm::save::Serialize::serialize(&__fsm::save::ByName::<__FsmTwin<#(#holes),*>>(__fsm_twin), __fsm_format)
+            },
+            quote! {
+                let __fsm::save::ByName::<__FsmTwin<#(#holes),*>>(__fsm_twin) = __fsm::save::Deserialize::deserialize(__fsm_format)?;
+                __fsm::Result::Ok(match __fsm_twin { #(#arms)* })
+            },
+        );
+        let body = quote!(#[allow(unreachable_code)] { #body });
+        let implementation = derive.implement(&generics, &event, &quote!(#(for<'__fsm> #types: #bound,)*), &body);
+        let rename = own[0].to_string();
+        Some(quote! {
+            #[derive(__fsm::save::serde::#name)]
+            #[serde(crate = "__fsm::save::serde", rename = #rename)]
+            #[allow(non_camel_case_types, clippy::enum_variant_names)]
+            enum __FsmTwin<#(#params),*> { #(#twins),* }
+            #implementation
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! A machine's cells without its types, so that the walk over them is compiled once.
+
+use fsm_model::chart::{Chart, Id};
+use fsm_model::layout::{Layout, ROOT_CURSOR};
+
+use crate::Stream;
+use crate::engine::call::layout;
+use crate::engine::nested::Recall;
+use crate::engine::{Compiled, Memory, Packed};
+
+/// A compiled machine or a loaded instance.
+pub trait Stored {
+    /// Its tables.
+    fn layout(&self) -> Layout<'_>;
+    /// Its words, times, degrees and streams.
+    fn cells(&self) -> (&[u16], &[Packed<u64>], &[Packed<f32>], &[Stream]);
+    /// The same, to be written.
+    fn cells_mut(&mut self) -> &mut dyn CellsMut;
+
+    /// Its chart and layout, if they are constant.
+    fn constants(&self) -> Option<(Chart<'static>, Layout<'static>)> {
+        None
+    }
+
+    /// See [`Compiled::PERIODS`].
+    fn periods(&self) -> &'static [(u32, &'static str)] {
+        &[]
+    }
+
+    /// Whether a child of a concurrent region may hold credits without being entered.
+    fn has_idle_credits(&self) -> bool {
+        false
+    }
+
+    /// See [`Compiled::guest`].
+    fn guest(&self, _state: Id) -> Option<Guest<'_>> {
+        None
+    }
+
+    /// See [`Compiled::lend_guest`].
+    fn lend_guest(&mut self, _state: Id, _work: &mut Work<'_>) {}
+}
+
+/// [`Memory`] without its types.
+pub trait CellsMut {
+    /// See [`Memory::words`].
+    fn word(&mut self, index: usize) -> &mut u16;
+    /// See [`Memory::times`].
+    fn set_time(&mut self, cell: u32, nanos: u64);
+    /// See [`Memory::degrees`].
+    fn set_degree(&mut self, cell: u32, degree: f32);
+    /// See [`Memory::streams`].
+    fn set_stream(&mut self, stream: Stream);
+    /// See [`Memory::parked`].
+    fn drop_parked(&mut self, place: usize);
+}
+
+impl<C: Memory> CellsMut for C {
+    fn word(&mut self, index: usize) -> &mut u16 {
+        &mut self.words_mut()[index]
+    }
+
+    fn set_time(&mut self, cell: u32, nanos: u64) {
+        self.times_mut()[cell as usize] = Packed(nanos);
+    }
+
+    fn set_degree(&mut self, cell: u32, degree: f32) {
+        self.degrees_mut()[cell as usize] = Packed(degree);
+    }
+
+    fn set_stream(&mut self, stream: Stream) {
+        self.streams_mut().fill(stream);
+    }
+
+    fn drop_parked(&mut self, place: usize) {
+        self.parked_mut()[place] = None;
+    }
+}
+
+/// What [`lend`] lends a sub-machine to.
+pub type Work<'a> = dyn FnMut(&mut dyn Stored) -> bool + 'a;
+
+/// A sub-machine, and the words that it had when it last stopped.
+pub struct Guest<'a> {
+    pub(crate) machine: &'a dyn Stored,
+    pub(crate) recall: Option<&'a [u16]>,
+}
+
+impl<'a> Guest<'a> {
+    /// What a state's slot holds.
+    #[inline]
+    pub fn new<S: Compiled>(machine: &'a S, recall: &'a impl Recall<S>) -> Self {
+        Self { machine, recall: recall.words() }
+    }
+}
+
+/// Lends a sub-machine to `work`. If that answers true, the states that it entered become those to resume.
+#[inline]
+pub fn lend<S: Compiled>(machine: &mut S, recall: &mut impl Recall<S>, work: &mut Work<'_>) {
+    if work(machine) {
+        recall.keep(machine.parts().0);
+        machine.parts_mut().0.words_mut()[ROOT_CURSOR] = 0;
+    }
+}
+
+impl<M: Compiled> Stored for M {
+    fn layout(&self) -> Layout<'_> {
+        *layout::<M>()
+    }
+
+    fn cells(&self) -> (&[u16], &[Packed<u64>], &[Packed<f32>], &[Stream]) {
+        let cells = self.parts().0;
+        (cells.words(), cells.times(), cells.degrees(), cells.streams())
+    }
+
+    fn cells_mut(&mut self) -> &mut dyn CellsMut {
+        self.parts_mut().0
+    }
+
+    fn constants(&self) -> Option<(Chart<'static>, Layout<'static>)> {
+        Some((*M::NAMES, *layout::<M>()))
+    }
+
+    fn periods(&self) -> &'static [(u32, &'static str)] {
+        M::PERIODS
+    }
+
+    fn guest(&self, state: Id) -> Option<Guest<'_>> {
+        <M as Compiled>::guest(state, self.parts().1)
+    }
+
+    fn lend_guest(&mut self, state: Id, work: &mut Work<'_>) {
+        <M as Compiled>::lend_guest(state, self.parts_mut().1, work);
+    }
+}

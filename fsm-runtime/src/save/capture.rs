@@ -1,0 +1,70 @@
+//! From facts to a save.
+
+use alloc::{collections::BTreeMap, string::String, vec, vec::Vec};
+use core::cell::LazyCell;
+
+use fsm_model::layout::{Node, flag};
+
+use super::format::{Entry, Progress, SavedStream};
+use super::names::Names;
+use crate::engine::{ON_DONE, ON_ENTER, REQUEST};
+use crate::live::facts::{Fact, Image};
+
+pub(crate) fn capture<Text: AsRef<str>>(image: &Image<'_>, names: &Names<'_, Text>) -> Progress {
+    let states = image.layout.nodes.iter().filter_map(|node| {
+        let entries = entries(image, names, node);
+        (!entries.is_empty()).then(|| (names.state(node.id).into_owned(), entries))
+    });
+    Progress { status: image.status(), states: states.collect(), stream: image.stream().map(SavedStream::new) }
+}
+
+fn entries<'a, Text: AsRef<str>>(image: &Image<'a>, names: &Names<'_, Text>, node: &'a Node) -> Vec<Entry> {
+    let name = |state| String::from(names.state(state));
+    let routes = LazyCell::new(|| names.routes(image.layout, node));
+    let latches = LazyCell::new(|| names.latches(image.layout, node));
+    let timers = LazyCell::new(|| names.timers(image.layout, node));
+    let mut entries = Vec::new();
+    for fact in image.facts(node) {
+        match (fact, entries.last_mut()) {
+            (Fact::Entered(child), Some(Entry::Entered(children))) => {
+                children.insert(if node.has(flag::STACK) { 0 } else { children.len() }, name(child));
+            }
+            (Fact::Entered(child), _) => entries.push(Entry::Entered(vec![name(child)])),
+            (Fact::Degree(child, bits), Some(Entry::Degrees(degrees))) => degrees.extend([(name(child), degree(bits))]),
+            (Fact::Degree(child, bits), _) => entries.push(Entry::Degrees([(name(child), degree(bits))].into())),
+            (Fact::Credits(child, credits), Some(Entry::Credits { total, held })) => {
+                *total += u32::from(credits);
+                held.insert(name(child), credits);
+            }
+            (Fact::Credits(child, credits), _) => {
+                entries.push(Entry::Credits { total: credits.into(), held: BTreeMap::from([(name(child), credits)]) });
+            }
+            (Fact::Covering(child), _) => entries.push(Entry::Covering(name(child))),
+            (Fact::Last(child), _) => entries.push(Entry::Last(name(child))),
+            (Fact::HasRun(has_run), _) => entries.push(Entry::HasRun(has_run)),
+            (Fact::Clock(nanos), _) => entries.push(Entry::Clock(nanos)),
+            (Fact::Elapsed(timer, nanos), _) => entries.push(Entry::Elapsed(timers.name(timer), nanos)),
+            (Fact::Length(timer, nanos), _) => entries.push(Entry::Length(timers.name(timer), nanos)),
+            (Fact::Latched(route), _) => entries.push(Entry::Latched(latches.name(route))),
+            (Fact::Wait { route, elapsed, event }, _) => {
+                entries.push(Entry::Wait { line: routes.name(route), elapsed, event });
+            }
+            (Fact::Pending(word), _) => {
+                entries.extend(chained_route(node, word).map(|route| Entry::Chained(routes.name(route))));
+                entries.extend((word & ON_ENTER != 0).then_some(Entry::OnEnter));
+                entries.extend((word & ON_DONE != 0).then_some(Entry::OnDone));
+            }
+            (Fact::Done, _) => entries.push(Entry::Done),
+        }
+    }
+    entries
+}
+
+fn degree(bits: u32) -> f64 {
+    f32::from_bits(bits).into()
+}
+
+/// The route that a pending word asks for.
+pub(super) fn chained_route(node: &Node, word: u16) -> Option<u32> {
+    (word & REQUEST).checked_sub(1).map(|route| node.routes + u32::from(route))
+}

@@ -1,0 +1,81 @@
+//! The shape of a save.
+//!
+//! Formats that are not self-describing go by position, so within a version variants may only be appended.
+
+use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
+
+use serde::{Deserialize, Serialize};
+
+use super::LoadError;
+use super::error::impossible;
+use crate::Stream;
+use crate::live::facts::Status;
+
+/// The version of the format that is written.
+pub const VERSION: u32 = 1;
+
+pub(crate) fn check_version(version: u32) -> Result<(), LoadError> {
+    if version == VERSION { Ok(()) } else { Err(LoadError::Version(version)) }
+}
+
+/// All of one machine but its data, events and sub-machines.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Progress {
+    pub status: Status,
+    /// The states that there is anything to say about.
+    pub states: BTreeMap<String, Vec<Entry>>,
+    pub stream: Option<SavedStream>,
+}
+
+/// One thing about a state. Times are in nanoseconds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(crate) enum Entry {
+    /// Those of a stack come bottom first.
+    Entered(Vec<String>),
+    Covering(String),
+    Last(String),
+    HasRun(bool),
+    /// Widened, since not every reader of decimals gives back the `f32` that was written.
+    Degrees(BTreeMap<String, f64>),
+    /// The total tells a damaged save from one that was made when the region declared other credits.
+    Credits {
+        total: u32,
+        held: BTreeMap<String, u16>,
+    },
+    Clock(u64),
+    Elapsed(String, u64),
+    Length(String, u64),
+    Latched(String),
+    Wait {
+        line: String,
+        elapsed: u64,
+        event: Option<u16>,
+    },
+    Chained(String),
+    OnEnter,
+    OnDone,
+    Done,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SavedStream {
+    /// In hexadecimal, since many tools round a number of 64 bits.
+    state: String,
+    seeded: bool,
+}
+
+impl SavedStream {
+    pub fn new(stream: Stream) -> Self {
+        Self { state: format!("{:016x}", u64::from_le_bytes(stream.state)), seeded: stream.is_chosen }
+    }
+
+    pub fn stream(&self) -> Result<Stream, LoadError> {
+        match u64::from_str_radix(&self.state, 16) {
+            Ok(state) if self.state.len() == 16 => Ok(Stream { state: state.to_le_bytes(), is_chosen: self.seeded }),
+            _ => impossible!("the random stream is not 16 hexadecimal digits"),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! From a save to cells: which states are entered. What an update has added is left for the next call to enter.
+
+mod lines;
+mod regions;
+
+use alloc::{borrow::Cow, collections::BTreeSet, string::String, vec, vec::Vec};
+
+use fsm_model::chart::{Id, ROOT};
+use fsm_model::layout::{Layout, Node, ROOT_CURSOR, flag};
+
+use super::LoadError;
+use super::error::impossible;
+use super::format::{Entry, Progress};
+use super::names::{Names, ROOT_NAME};
+use crate::engine::{STOPPED, View};
+use crate::live::Stored;
+use crate::live::facts::Status;
+
+/// Fills the cells of a new machine, but not those of its sub-machines. After an error it is fit only to be dropped.
+pub(crate) fn restore<Text: AsRef<str>>(
+    machine: &mut dyn Stored,
+    layout: Layout<'_>,
+    names: &Names<'_, Text>,
+    progress: &Progress,
+) -> Result<(), LoadError> {
+    if let Some(saved) = &progress.stream {
+        machine.cells_mut().set_stream(saved.stream()?);
+    }
+    let mut entries = vec![&[][..]; layout.nodes.len()];
+    for (name, saved) in &progress.states {
+        if let Some(state) = names.find(name) {
+            entries[usize::from(state)] = saved;
+        }
+    }
+    let mut restorer = Restorer { machine, layout, names, progress };
+    match progress.status {
+        Status::New => {}
+        Status::Stopped => *restorer.word(ROOT_CURSOR) = STOPPED,
+        Status::Running | Status::Interrupted | Status::Resumable => restorer.enter_all()?,
+    }
+    for (node, entries) in layout.nodes.iter().zip(entries) {
+        restorer.restore_region(node, entries)?;
+        if restorer.view().is_entered(node) {
+            restorer.restore_lines(node, entries)?;
+        } else if !entries.iter().all(outlives_exit) && progress.status != Status::Resumable {
+            impossible!("state `{}` has progress but is not entered", restorer.name(node));
+        }
+    }
+    Ok(())
+}
+
+fn outlives_exit(entry: &Entry) -> bool {
+    matches!(entry, Entry::Last(_) | Entry::HasRun(_) | Entry::Degrees(_) | Entry::Credits { .. })
+}
+
+struct Restorer<'a, Text> {
+    machine: &'a mut dyn Stored,
+    layout: Layout<'a>,
+    names: &'a Names<'a, Text>,
+    progress: &'a Progress,
+}
+
+impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
+    fn word(&mut self, index: usize) -> &mut u16 {
+        self.machine.cells_mut().word(index)
+    }
+
+    fn view(&self) -> View<'_, '_> {
+        View::new(&self.layout, self.machine.cells().0)
+    }
+
+    fn name(&self, node: &Node) -> Cow<'a, str> {
+        self.names.state(node.id)
+    }
+
+    fn find(&self, name: &str) -> Option<&'a Node> {
+        self.names.find(name).map(|state| self.layout.node(state))
+    }
+
+    /// The child of `owner` that has this name.
+    fn child(&self, owner: &Node, name: &str) -> Option<&'a Node> {
+        self.find(name).filter(|child| child.parent == owner.id && child.id != ROOT)
+    }
+
+    /// The children that the save says are entered in a state.
+    fn entered_in(&self, state: &str) -> impl DoubleEndedIterator<Item = &'a String> + use<'a, Text> {
+        let entries = self.progress.states.get(state).into_iter().flatten();
+        entries.flat_map(|entry| if let Entry::Entered(children) = entry { &children[..] } else { &[] })
+    }
+
+    fn enter_all(&mut self) -> Result<(), LoadError> {
+        *self.word(ROOT_CURSOR) = ROOT + 1;
+        let is_history = self.progress.status == Status::Resumable;
+        let mut seen = BTreeSet::new();
+        // Each name, and whether the machine can do without that state.
+        let mut due: Vec<(&str, bool)> = vec![(ROOT_NAME, false)];
+        while let Some((name, is_optional)) = due.pop() {
+            if !seen.insert(name) {
+                impossible!("state `{name}` is entered twice");
+            }
+            let node = self.find(name);
+            match node.map(|node| self.enter(node.id)) {
+                Some(Err(fault)) if !is_history => return Err(fault),
+                None if !is_optional && !is_history => return Err(LoadError::StateGone(name.into())),
+                _ => {}
+            }
+            let are_optional = node.is_none_or(|node| node.has(flag::PARALLEL));
+            due.extend(self.entered_in(name).rev().map(|child| (child.as_str(), are_optional)));
+        }
+        Ok(())
+    }
+
+    /// Enters a state, and any that an update has put around it.
+    fn enter(&mut self, state: Id) -> Result<(), LoadError> {
+        let node = self.layout.node(state);
+        if self.view().is_entered(node) {
+            return Ok(());
+        }
+        self.enter(node.parent)?;
+        let parent = self.layout.node(node.parent);
+        if parent.has(flag::STACK) {
+            self.put_on_top(parent, node);
+        } else if parent.has(flag::INLINE)
+            && let Some(sibling) = self.view().only_child(parent)
+        {
+            impossible!("the siblings `{}` and `{}` are both active", self.name(sibling), self.name(node));
+        }
+        *self.word(node.cursor as usize) = state + 1;
+        if node.has(flag::REMEMBERED) {
+            *self.word(parent.last as usize) = state + 1;
+        }
+        Ok(())
+    }
+
+    fn put_on_top(&mut self, owner: &Node, child: &Node) {
+        *self.word(child.cursor as usize + 1) = core::mem::replace(self.word(owner.region_word()), child.id + 1);
+    }
+}
