@@ -15,3 +15,7 @@ mod data_machines {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/saving.md")]
 mod saving {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}

@@ -277,10 +277,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         if is_new {
             self.before(event);
         }
-        match self.offer(event) {
-            Some(reply) => Some(reply.verdict),
-            None => None,
-        }
+        Some(self.offer(event)?.verdict)
     }
 
     /// The one copy of [`Run::show`] that all but the usual path share.
