@@ -47,8 +47,8 @@ impl Data {
             }
             if let Some(sub) = &body.sub_machine {
                 let machine = &sub.ty;
-                let recall =
-                    if node.has(flag::REMEMBERS) { quote!(__fsm::nested::Words<#machine>) } else { quote!(()) };
+                // Even with no history here, this machine may run inside one with `history deep`.
+                let recall = quote!(__fsm::nested::Words<#machine>);
                 let fields = [quote!(#machine), recall].into_iter().enumerate();
                 let fields = fields.map(|(index, ty)| Field { member: index.into(), label: None, ty }).collect();
                 of_sub.insert(node.id, slots.len());

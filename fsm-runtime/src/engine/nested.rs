@@ -152,20 +152,13 @@ pub trait Recall<S: Model> {
     const EMPTY: Self;
 
     /// Keeps the words of `cells`.
-    fn keep(&mut self, _cells: &S::Cells) {}
+    fn keep(&mut self, cells: &S::Cells);
 
     /// The words.
-    fn words(&self) -> Option<&[u16]> {
-        None
-    }
+    fn words(&self) -> Option<&[u16]>;
 }
 
-/// For a state without history.
-impl<S: Model> Recall<S> for () {
-    const EMPTY: Self = ();
-}
-
-/// The [`Recall`] of a state with history.
+/// The [`Recall`] of a state.
 pub type Words<S> = Option<<<S as Model>::Cells as Memory>::Words>;
 
 impl<S: Model> Recall<S> for Words<S> {
@@ -255,7 +248,12 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
 
     /// Starts a sub-machine. One that may be resumed has a word that `reset` clears, to say that it has run before.
     pub(super) fn start_sub(&mut self, node: &'a Node, mode: Mode) {
-        let has_run = node.has(flag::REMEMBERS) && core::mem::replace(self.fsm.word_mut(node.last as usize), 1) != 0;
+        let has_run = if node.has(flag::REMEMBERS) {
+            core::mem::replace(self.fsm.word_mut(node.last as usize), 1) != 0
+        } else {
+            // Only the deep history of a machine around this one can resume it.
+            self.fsm.recall.is_some()
+        };
         self.call_sub::<Any>(node.id, Control::Start(if has_run { mode } else { Mode::Fresh }));
     }
 }

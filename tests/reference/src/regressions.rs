@@ -119,3 +119,29 @@ fn a_deferred_event_that_a_flip_flop_left_ready_comes_before_the_next_call() {
     door.send(Event::B { n: 0 }, &mut log).unwrap();
     assert_eq!(log, ["deferred", "sent"]);
 }
+
+#[test]
+fn deep_history_reaches_the_sub_machine_of_a_sub_machine() {
+    state_machine! {
+        machine Boss() {
+            events Event;
+            State Fight { history deep; machine Melee(); transition Rest on C; }
+            State Rest { transition Fight on C; }
+        }
+        machine Melee() {
+            State Close { machine Combo(); }
+        }
+        machine Combo() {
+            State Punch { transition Kick; }
+            State Kick {}
+        }
+    }
+    let strike = |boss: &Boss| boss.sub::<Melee>().unwrap().sub::<Combo>().unwrap().state();
+    let mut boss = Boss::new();
+    boss.process(Duration::ZERO).unwrap();
+    boss.send(Event::C).unwrap();
+    boss.send(Event::C).unwrap();
+    assert_eq!(strike(&boss), ComboState::Kick);
+    boss.reset().unwrap();
+    assert_eq!(strike(&boss), ComboState::Punch);
+}
