@@ -15,7 +15,7 @@ use crate::observe::StateRef;
 
 /// What a data machine may use.
 pub(super) const USES: Flags = (flag::FINITE | flag::TRACK | flag::ENTER | flag::EXIT | flag::ACTS | flag::STAY)
-    | (flag::CELLS | flag::TIMED | flag::LATENCY)
+    | (flag::CELLS | flag::TIMED | flag::LATENCY | flag::ASKS)
     | (flag::STACK | flag::PUSH | flag::POP | flag::BY_STACK | flag::PAUSE | flag::RESUME)
     | (flag::CONCURRENT | flag::BY_CREDIT);
 
