@@ -146,9 +146,12 @@ impl<'a> Image<'a> {
 
     fn guest(&self, host: &Node) -> Option<Self> {
         let guest = self.machine.guest(host.id)?;
+        // Without history of its own, it is resumed with the machine around it.
+        let resumes =
+            if self.remembers(host) { self.words[host.last as usize] != 0 } else { self.occupied(host).is_some() };
         let role = match guest.recall {
             _ if self.is_entered(host) => Role::Present,
-            Some(words) if self.remembers(host) && self.words[host.last as usize] != 0 => Role::Resumable(words),
+            Some(words) if resumes => Role::Resumable(words),
             _ => Role::Forgotten,
         };
         Some(Self { role, ..Self::of(guest.machine) })
