@@ -1,0 +1,22 @@
+//! What the language promises, pinned by the exact order of handlers.
+#![recursion_limit = "512"]
+
+#[macro_use]
+mod trace;
+
+mod calls;
+mod chains;
+mod chance;
+mod concurrent;
+mod data;
+mod events;
+mod fuzzy;
+mod history;
+mod latency;
+mod parallel;
+mod sizes;
+mod stack;
+mod sub_machines;
+mod thesis;
+mod time;
+mod transitions;
