@@ -19,3 +19,15 @@ mod saving {}
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/language.md")]
+mod language {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/kinds.md")]
+mod kinds {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/order.md")]
+mod order {}
