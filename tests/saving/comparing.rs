@@ -1,0 +1,60 @@
+//! Machines that will behave alike are equal, whatever the states that they have left.
+
+use std::cmp::Ordering;
+use std::hash::{BuildHasher, RandomState};
+
+use fsm_runtime::state_machine;
+
+use crate::support::ms;
+
+state_machine! {
+    #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+    machine Lamp() {
+        events { Flip, Set(u8) }
+        State Off { transition On on Flip; transition Dimmed(*level) on Set(level); }
+        State On { machine Flicker(); transition Off after 1s; transition Off on Flip; }
+        State Dimmed(_level: u8) {}
+    }
+
+    #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+    machine Flicker() {
+        State Bright { transition Dark after 300ms; }
+        State Dark { transition Bright after 300ms; }
+    }
+}
+
+fn lit_for(millis: u64) -> Lamp {
+    let mut lamp = Lamp::new();
+    lamp.send(LampEvent::Flip).unwrap();
+    lamp.process(ms(millis)).unwrap();
+    lamp
+}
+
+fn then(mut lamp: Lamp, event: LampEvent) -> Lamp {
+    lamp.send(event).unwrap();
+    lamp
+}
+
+#[test]
+fn the_clocks_and_sub_machines_of_exited_states_do_not_count() {
+    let [early, late] = [100, 400].map(|millis| then(lit_for(millis), LampEvent::Flip));
+    let hasher = RandomState::new();
+    assert_eq!(early, late);
+    assert_eq!(early.cmp(&late), Ordering::Equal);
+    assert_eq!(hasher.hash_one(&early), hasher.hash_one(&late));
+}
+
+#[test]
+fn clocks_data_and_having_started_do() {
+    let dimmed = |level| then(Lamp::new(), LampEvent::Set(level));
+    let lamps = [Lamp::new(), lit_for(1000), lit_for(100), lit_for(101), dimmed(1), dimmed(2)];
+    let hasher = RandomState::new();
+    for (index, lamp) in lamps.iter().enumerate() {
+        assert_eq!(*lamp, lamp.clone());
+        for other in &lamps[..index] {
+            assert_ne!(lamp, other);
+            assert_eq!(lamp.partial_cmp(other), Some(other.cmp(lamp).reverse()));
+            assert_ne!(hasher.hash_one(lamp), hasher.hash_one(other));
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! What the tests share.
+
+use std::path::Path;
+use std::time::Duration;
+
+use fsm_runtime::save::{self, Load, LoadError};
+use fsm_runtime::{Drive, Stream, rand::RngExt};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// What the handlers did, and what the guards see.
+#[derive(Default)]
+pub struct World {
+    pub log: Vec<String>,
+    pub hp: u32,
+}
+
+impl World {
+    pub fn say(&mut self, what: impl ToString) {
+        self.log.push(what.to_string());
+    }
+
+    pub fn take(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.log)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Event {
+    Go,
+    Back,
+    Hit(u32),
+}
+
+pub trait Saved: Load<Event = Event> + for<'w> Drive<(&'w mut World,)> + Serialize + DeserializeOwned {}
+
+impl<M: Load<Event = Event> + for<'w> Drive<(&'w mut World,)> + Serialize + DeserializeOwned> Saved for M {}
+
+pub const fn ms(millis: u64) -> Duration {
+    Duration::from_millis(millis)
+}
+
+pub fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap()
+}
+
+pub fn bytes(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(value).unwrap()
+}
+
+pub fn from_json<M: Load>(json: &str) -> Result<M, LoadError> {
+    save::load(&mut serde_json::Deserializer::from_str(json))
+}
+
+pub fn from_bytes<M: Load>(bytes: &[u8]) -> Result<M, LoadError> {
+    save::load(&mut postcard::Deserializer::from_bytes(bytes))
+}
+
+/// Loaded from JSON, from JSON whose keys were sorted, and from postcard.
+pub fn loaded<M: DeserializeOwned>(saved: &impl Serialize) -> [M; 3] {
+    [
+        serde_json::from_str(&json(saved)).unwrap(),
+        serde_json::from_value(serde_json::to_value(saved).unwrap()).unwrap(),
+        postcard::from_bytes(&bytes(saved)).unwrap(),
+    ]
+}
+
+/// Makes random calls, checks the machine after each, and returns all that it did.
+pub fn wander<M: Saved>(machine: &mut M, seed: u64, calls: usize) -> Vec<String> {
+    let (mut world, mut rng) = (World::default(), Stream::seeded(seed));
+    for _ in 0..calls {
+        world.hp = rng.random_range(0..100);
+        let result = match rng.random_range(0..6) {
+            0 => machine.send(Event::Go, (&mut world,)).map(drop),
+            1 => machine.send(Event::Back, (&mut world,)).map(drop),
+            2 => machine.send(Event::Hit(world.hp), (&mut world,)).map(drop),
+            _ => machine.process(ms(rng.random_range(0..400)), (&mut world,)),
+        };
+        let active: Vec<_> = machine.active_states().map(|state| (state, machine.degree(state))).collect();
+        assert!(active.iter().all(|(_, degree)| (0.0..1.001).contains(degree)), "{active:?}");
+        assert_eq!(active.is_empty(), !machine.is_running());
+        world.say(format!("{result:?} {active:?} {:?}", machine.stack().collect::<Vec<_>>()));
+    }
+    world.log
+}
+
+/// A file of format version 1. They are never rewritten: one that is missing is made, for a new test.
+pub fn stored(name: &str, current: &[u8]) -> Vec<u8> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saving/stored").join(name);
+    std::fs::read(&path).unwrap_or_else(|_| {
+        std::fs::write(&path, current).unwrap();
+        panic!("made {name}; read it, and run the test again")
+    })
+}
+
+/// Damages one value somewhere in a save, often with a piece of the same save.
+pub fn mutate(save: &mut Value, rng: &mut Stream) {
+    let mut places = Vec::new();
+    list_places(save, String::new(), &mut places);
+    let mut pick = || places[rng.random_range(0..places.len())].clone();
+    let (place, other) = (pick(), pick());
+    let piece = save.pointer(&other).unwrap().clone();
+    let key = other.rsplit('/').next().unwrap().replace("~1", "/");
+    let words = ["new", "running", "interrupted", "stopped", "resumable", "self", "done", "on_enter", "on_done", &key];
+    let numbers = [0, 1, 2, 3, 65_535, u64::MAX];
+    match (save.pointer_mut(&place).unwrap(), rng.random_range(0..4)) {
+        (Value::Array(items), 0) if !items.is_empty() => drop(items.remove(rng.random_range(0..items.len()))),
+        (Value::Array(items), 1) => items.reverse(),
+        (Value::Array(items), 2) => items.push(piece),
+        (Value::Array(items), _) => items.push(words[rng.random_range(0..words.len())].into()),
+        (Value::Object(entries), 0) => entries.retain(|_, _| rng.random_range(0..3) > 0),
+        (Value::Object(entries), 1 | 2) => drop(entries.insert(key, piece)),
+        (value @ Value::Number(_), 0..3) => *value = numbers[rng.random_range(0..numbers.len())].into(),
+        (value @ Value::String(_), 0..3) => *value = words[rng.random_range(0..words.len())].into(),
+        (value, _) => *value = piece,
+    }
+}
+
+fn list_places(value: &Value, place: String, places: &mut Vec<String>) {
+    let mut visit = |step: String, value| list_places(value, format!("{place}/{}", step.replace('/', "~1")), places);
+    match value {
+        Value::Array(items) => items.iter().enumerate().for_each(|(index, item)| visit(index.to_string(), item)),
+        Value::Object(entries) => entries.iter().for_each(|(key, item)| visit(key.clone(), item)),
+        _ => {}
+    }
+    places.push(place);
+}
