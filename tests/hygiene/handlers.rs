@@ -139,3 +139,23 @@ fn lint_attributes_reach_the_handlers() {
     }
     assert_eq!((Whole::new().start(), Part::new().start(), Expected::new().start()), (Ok(()), Ok(()), Ok(())));
 }
+
+#[test]
+fn every_expression_may_use_fsm_and_state_data() {
+    use fsm_runtime::rand::RngExt;
+    state_machine! {
+        machine Busy {
+            events { Go(f32) }
+            State A {
+                let odds: f32 = fsm.rng().random_range(1.0..2.0);
+                latency (fsm.dt() * *odds as u32);
+                transition choose { B(fsm.rng().random()): fsm.rng().random_range(1..3), stay: *odds - 2.0 }
+                    on Go(extra) chance (*odds + *extra + fsm.rng().random::<f32>());
+                transition stay when fsm.rng().random_bool(0.5) && *odds > 1.0;
+            }
+            State B(seed: u8) { machine Inner(fsm.rng().random(), seed); }
+        }
+        machine Inner(noise: u8, seed: &mut u8) { State Only { OnEnter { *seed = noise; } } }
+    }
+    assert_eq!(Busy::new().send(BusyEvent::Go(0.0)), Ok(Outcome::Transitioned));
+}

@@ -127,3 +127,17 @@ fn a_handler_may_declare_a_machine_of_its_own() {
     Outer::new().start(&mut name).unwrap();
     assert_eq!(name, "C");
 }
+
+#[test]
+fn a_sub_machine_may_be_named_by_a_path_or_an_alias() {
+    type Alias = outer::inner::Far;
+    state_machine! {
+        machine Host(sum: &mut u32) {
+            State A { machine outer::inner::Far(sum); transition B; }
+            State B { machine Alias(&mut 0); }
+        }
+    }
+    let (mut host, mut sum) = (Host::new(), 0);
+    host.process(TICK, &mut sum).unwrap();
+    assert_eq!((host.sub::<Alias>().is_some(), sum), (true, 75));
+}

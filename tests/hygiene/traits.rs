@@ -141,3 +141,22 @@ fn new_is_const_without_chance() {
     timed.process(TICK).unwrap();
     assert_eq!(timed.state().name(), NAME);
 }
+
+#[test]
+fn other_attributes_reach_the_generated_items() {
+    state_machine! {
+        #[must_use]
+        #[cfg_attr(test, derive(PartialEq))]
+        pub machine Marked {
+            #[derive(Default)]
+            #[non_exhaustive]
+            events { #[default] Go, #[deprecated] Old }
+            State A { transition B on Go; }
+            #[deprecated = "use `A`"]
+            State B { transition A on _; }
+        }
+    }
+    let mut marked = Marked::new();
+    marked.send(MarkedEvent::default()).unwrap();
+    assert_ne!(marked, Marked::new());
+}

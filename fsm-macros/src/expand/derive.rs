@@ -116,6 +116,7 @@ pub(super) fn implement_if<'t>(
     let (params, predicates) = (generics.split_for_impl().0, generics::predicates(generics));
     quote! {
         #[automatically_derived]
+        #[allow(deprecated)]
         impl #params #name for #ty where #predicates #(for<'__fsm> #types: #name,)* { #items }
     }
 }

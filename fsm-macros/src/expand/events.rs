@@ -106,7 +106,7 @@ impl Expansion<'_> {
             }
         }
         let arms = variants.iter().map(|(name, variant)| quote!(__FsmEvent::#variant => #name,));
-        quote!(#[allow(unreachable_patterns)] match *__fsm_event { #(#arms)* _ => "?" })
+        quote!(#[allow(deprecated, unreachable_patterns)] match *__fsm_event { #(#arms)* _ => "?" })
     }
 
     /// Runs `then` with the pattern's bindings if `__fsm_event` matches it.

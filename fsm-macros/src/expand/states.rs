@@ -36,7 +36,7 @@ impl Expansion<'_> {
         let index = if count == 0 { quote!(0) } else { quote!(self as __fsm::usize) };
         let write_name = debug_method(&quote!(__fsm_formatter.pad((*self).name())));
         quote! {
-            #[allow(dead_code)]
+            #[allow(dead_code, deprecated)]
             impl #name {
                 /// Every state, in declaration order.
                 pub const ALL: [Self; #count] = [#(Self::#variants),*];
@@ -57,6 +57,7 @@ impl Expansion<'_> {
                 }
             }
 
+            #[allow(deprecated)]
             impl __fsm::StateEnum for #name {
                 const ALL: &'static [Self] = &[#(Self::#variants),*];
 
