@@ -31,3 +31,7 @@ mod kinds {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/order.md")]
 mod order {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/crowds.md")]
+mod crowds {}

@@ -1,95 +1,91 @@
 //! Visiting machines state by state, so that the processor can predict their branches.
 
+use core::hint::select_unpredictable;
+use core::num::NonZero;
+
 use crate::StateEnum;
 
-/// How many items are grouped at a time: few enough to stay in the cache, and to be numbered by a byte.
-pub(crate) const BLOCK: usize = 256;
+/// How many items are grouped at a time: one for each bit of a [`Places`].
+pub(crate) const BLOCK: usize = 64;
 
-/// How many bits of a key one pass of the sort takes.
-const LANE_BITS: u32 = 5;
+/// A set of places in a block. As an iterator, it gives them in order.
+///
+/// It lives in a register. Lists of places in memory measured two to three times slower.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Places(pub u64);
 
-/// Up to this many keys, each has a lane to itself.
-pub(crate) const LANES: usize = 1 << LANE_BITS;
-
-/// Every place in a block, in order.
-const IN_ORDER: [u8; BLOCK] = {
-    let (mut places, mut place) = ([0; BLOCK], 0);
-    while place < BLOCK {
-        places[place] = place as u8;
-        place += 1;
+impl Places {
+    /// The first `len` places.
+    #[inline(always)]
+    pub fn first(len: usize) -> Self {
+        Self(!u64::MAX.unbounded_shl(len as u32))
     }
-    places
-};
 
-/// The places of a block's items, sorted by key.
-pub(crate) struct Lanes {
-    lens: [u32; LANES],
-    places: [[u8; BLOCK]; LANES],
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub fn set(&mut self, place: usize, is_in: bool) {
+        self.0 = self.0 & !(1 << place) | u64::from(is_in) << place;
+    }
+
+    /// The places whose bytes have this bit.
+    #[inline(always)]
+    pub fn with_bit(bytes: &[u8; BLOCK], bit: usize) -> Self {
+        // The product has that bit of each of eight bytes in its top byte.
+        let (mask, spread) = (0x0101_0101_0101_0101 << bit, 0x0102_0408_1020_4080 >> bit);
+        let gather = |bytes| (u64::from_le_bytes(bytes) & mask).wrapping_mul(spread) & 0xFF << 56;
+        Self(bytes.as_chunks().0.iter().fold(0, |bits, &bytes| (bits >> 8).wrapping_add(gather(bytes))))
+    }
 }
 
-impl Lanes {
-    #[inline]
-    pub(crate) const fn new() -> Self {
-        Self { lens: [0; LANES], places: [[0; BLOCK]; LANES] }
-    }
+impl Iterator for Places {
+    type Item = usize;
 
-    /// Sorts a whole block by `key`, which is below `keys`.
     #[inline(always)]
-    pub(crate) fn sort_block<T>(&mut self, keys: usize, block: &[T], mut key: impl FnMut(&T) -> usize) {
-        self.clear();
-        let Some(first) = block.first().map(&mut key) else { return };
-        // Without an early exit inside a chunk, the test vectorises.
-        if block.chunks(32).all(|chunk| chunk.iter().fold(true, |is_same, item| is_same & (key(item) == first))) {
-            self.places[first % LANES] = IN_ORDER;
-            self.lens[first % LANES] = block.len() as u32;
-            return;
+    fn next(&mut self) -> Option<usize> {
+        let place = NonZero::new(self.0)?.trailing_zeros() as usize;
+        self.0 &= self.0 - 1;
+        Some(place)
+    }
+}
+
+/// How many bits tell this many keys apart.
+#[inline(always)]
+pub(crate) const fn bits_for(keys: usize) -> usize {
+    keys.next_power_of_two().trailing_zeros() as usize
+}
+
+/// Takes from `left` the places with the lowest key. `planes` has, for each bit of a key, the places with that bit.
+#[inline(always)]
+pub(crate) fn take_group(left: &mut Places, planes: &[Places]) -> Option<(u16, Places)> {
+    let (mut key, mut places) = (0, NonZero::new(left.0)?.get());
+    for (bit, plane) in planes.iter().enumerate().rev() {
+        let without = places & !plane.0;
+        key |= u16::from(without == 0) << bit;
+        places = select_unpredictable(without == 0, places, without);
+    }
+    left.0 &= !places;
+    Some((key, Places(places)))
+}
+
+/// Fills the planes of up to a block of keys.
+#[inline(always)]
+fn read_keys<T>(block: &[T], planes: &mut [Places], mut key: impl FnMut(&T) -> usize) {
+    for (byte, planes) in planes.chunks_mut(8).enumerate() {
+        let mut bytes = [0; BLOCK];
+        for (place, item) in bytes.iter_mut().zip(block) {
+            *place = (key(item) >> (8 * byte)) as u8;
         }
-        for (place, item) in block.iter().enumerate() {
-            self.deal(place as u8, key(item));
+        for (bit, plane) in planes.iter_mut().enumerate() {
+            *plane = Places::with_bit(&bytes, bit);
         }
-        self.finish(keys, |place| key(&block[usize::from(place)]));
-    }
-
-    #[inline(always)]
-    pub(crate) fn clear(&mut self) {
-        self.lens = [0; LANES];
-    }
-
-    /// Adds a place to the lane of its key.
-    #[inline(always)]
-    pub(crate) fn deal(&mut self, place: u8, key: usize) {
-        let len = self.lens[key % LANES];
-        self.places[key % LANES][len as usize % BLOCK] = place;
-        self.lens[key % LANES] = len + 1;
-    }
-
-    /// The later passes of a stable radix sort, after which the lanes, in turn, hold the places in order of key.
-    #[inline(always)]
-    pub(crate) fn finish(&mut self, keys: usize, mut key: impl FnMut(u8) -> usize) {
-        let mut shift = LANE_BITS;
-        while keys > 1 << shift {
-            let (mut dealt, mut len) = ([0; BLOCK], 0);
-            for lane in (0..LANES).map(|lane| self.lane(lane)) {
-                dealt[len..][..lane.len()].copy_from_slice(lane);
-                len += lane.len();
-            }
-            self.clear();
-            dealt[..len].iter().for_each(|&place| self.deal(place, key(place) >> shift));
-            shift += LANE_BITS;
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn lane(&self, lane: usize) -> &[u8] {
-        &self.places[lane][..self.lens[lane] as usize]
     }
 }
 
 /// Calls `visit` once on every item, taking together those for which `state` gives the same answer.
 ///
 /// A plain loop over machines in mixed states spends most of its time on mispredicted branches. This takes the
-/// slice 256 items at a time and visits those state by state, each state's in slice order. The order depends only
-/// on the states that the items are in. Nothing is moved and nothing is allocated.
+/// slice 64 items at a time and visits those state by state. Where it finds a long run of items in one state, it
+/// only samples them. The order depends on nothing but the items' states. Nothing is moved or allocated.
 ///
 /// ```
 /// # use core::time::Duration;
@@ -114,12 +110,21 @@ pub fn for_each_by_state<T, S: StateEnum>(
     mut state: impl FnMut(&T) -> S,
     mut visit: impl FnMut(&mut T),
 ) {
-    let mut lanes = Lanes::new();
+    let mut planes = [Places(0); u16::BITS as usize];
+    let planes = &mut planes[..const { bits_for(S::ALL.len()) }];
+    let mut is_in_run = false;
     for block in items.chunks_mut(BLOCK) {
-        lanes.sort_block(S::ALL.len(), block, |item| state(item).index());
-        for lane in 0..S::ALL.len().min(LANES) {
-            for &place in lanes.lane(lane) {
-                visit(&mut block[usize::from(place)]);
+        let (all, last) = (Places::first(block.len()), block.len() - 1);
+        is_in_run = is_in_run && [last / 3, last / 3 * 2, last].iter().all(|&at| state(&block[at]) == state(&block[0]));
+        // In a run, the last block's planes still say that all are alike.
+        if !is_in_run {
+            read_keys(block, planes, |item| state(item).index());
+        }
+        let mut left = all;
+        while let Some((_, places)) = take_group(&mut left, planes) {
+            is_in_run = places == all;
+            for place in places {
+                visit(&mut block[place]);
             }
         }
     }

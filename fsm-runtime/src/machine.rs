@@ -7,7 +7,7 @@ use core::time::Duration;
 
 use fsm_model::chart::{Chart, Id, ROOT};
 use fsm_model::diagram::Diagram;
-use fsm_model::layout::flag;
+use fsm_model::layout::{ROOT_CURSOR, flag};
 use rand::Rng;
 
 use crate::engine::call::{self, layout, view};
@@ -104,7 +104,11 @@ pub trait Machine: Compiled {
     /// While the machine is not running, the one that it would start in.
     #[inline]
     fn state(&self) -> Self::State {
-        Self::State::ALL[usize::from(view(self).innermost()) - 1]
+        let cursor = usize::from(self.parts().0.words()[ROOT_CURSOR]);
+        match Self::State::ALL.get(cursor.wrapping_sub(2)) {
+            Some(&state) if cursor < 64 && const { leaf_cursors::<Self>() } >> cursor & 1 != 0 => state,
+            _ => Self::State::ALL[usize::from(view(self).innermost()) - 1],
+        }
     }
 
     /// Whether `state` is active. The ancestors of an active state are.
@@ -166,6 +170,16 @@ pub trait Machine: Compiled {
 }
 
 impl<M: Compiled> Machine for M {}
+
+/// A bit for each cursor below 64 that is on a state with no children. It spares `state()` a look at the tables.
+const fn leaf_cursors<M: Compiled>() -> u64 {
+    let (nodes, mut id, mut cursors) = (layout::<M>().nodes, 1, 0);
+    while id < nodes.len() && id < 63 {
+        cursors |= ((nodes[id].end as usize == id + 1) as u64) << (id + 1);
+        id += 1;
+    }
+    cursors
+}
 
 /// A machine whose calls an [`Observer`] is told about.
 pub struct Observed<'a, M> {

@@ -9,7 +9,6 @@ use crate::ms;
 macro_rules! wide {
     ($($state:ident)*) => {
         state_machine! {
-            /// More states than one pass of the sort can tell apart.
             machine Wide(visits: &mut Vec<usize>, place: usize) {
                 OnUpdate { visits.push(place); }
                 $(#[fsm(external)] State $state {})*
@@ -23,7 +22,7 @@ wide!(
     C0 C1 C2 C3 C4 C5 C6 C7 C8 C9 D0 D1 D2 D3 D4 D5 D6 D7 D8 D9
 );
 
-/// Random states: in runs, some of which fill whole blocks.
+/// Random states, in runs.
 fn states<S: StateEnum>(len: usize, longest_run: usize) -> Vec<S> {
     let mut random = Stream::seeded(len as u64);
     let run = || vec![S::ALL[random.random_range(0..S::ALL.len())]; random.random_range(1..=longest_run)];
@@ -32,12 +31,12 @@ fn states<S: StateEnum>(len: usize, longest_run: usize) -> Vec<S> {
 
 fn by_block_state_and_place<S: StateEnum>(states: &[S]) -> Vec<usize> {
     let mut places: Vec<_> = (0..states.len()).collect();
-    places.sort_by_key(|&place| (place / 256, states[place]));
+    places.sort_by_key(|&place| (place / 64, states[place]));
     places
 }
 
 fn check<S: StateEnum>() {
-    for (len, longest_run) in [(0, 1), (1, 1), (255, 1), (256, 3), (257, 1), (1000, 1), (3000, 700)] {
+    for (len, longest_run) in [(0, 1), (1, 1), (63, 1), (64, 3), (65, 1), (1000, 1), (1000, 20)] {
         let states = states::<S>(len, longest_run);
         let (mut items, mut visits) = (states.iter().copied().enumerate().collect::<Vec<_>>(), Vec::new());
         for_each_by_state(
@@ -57,6 +56,16 @@ fn check<S: StateEnum>() {
 fn every_item_is_visited_once_by_block_state_and_place() {
     check::<LampState>();
     check::<WideState>();
+}
+
+#[test]
+fn long_runs_are_visited_once_and_grouping_resumes_after_them() {
+    let states = [states::<LampState>(3008, 700), states(640, 1)].concat();
+    let (mut items, mut visits) = (states.iter().copied().enumerate().collect::<Vec<_>>(), Vec::new());
+    for_each_by_state(&mut items, |item| item.1, |item| visits.push(item.0));
+    assert_eq!(visits[3200..], by_block_state_and_place(&states)[3200..]);
+    visits.sort_unstable();
+    assert!(visits.into_iter().eq(0..states.len()));
 }
 
 #[test]

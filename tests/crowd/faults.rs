@@ -49,6 +49,29 @@ fn errors_come_with_their_ids_and_stop_no_one_else() {
 }
 
 #[test]
+fn an_agent_that_moved_and_then_panicked_is_ticked_in_its_new_state() {
+    state_machine! {
+        machine Stumbler(steps: &mut u32) {
+            State Stand { transition Walk; }
+            State Walk { OnEnter { resume_unwind(Box::new(())); } OnUpdate { *steps += 1; } }
+        }
+    }
+    let mut crowd = Crowd::new();
+    let id = crowd.insert(Stumbler::new(), 0);
+    let tick = |crowd: &mut Crowd<Stumbler, u32>| crowd.process(ms(1), |turn, steps| turn.run((steps,))).unwrap();
+    for is_in_tick in [true, false] {
+        crowd.update(id, |it, steps| it.reset(steps)).unwrap().unwrap();
+        let panicked = catch_unwind(AssertUnwindSafe(|| match is_in_tick {
+            true => tick(&mut crowd),
+            false => _ = crowd.update(id, |it, steps| it.set_state(StumblerState::Walk, steps)),
+        }));
+        assert!(panicked.is_err());
+        tick(&mut crowd);
+    }
+    assert_eq!(crowd.data(), [2]);
+}
+
+#[test]
 fn the_crowd_goes_on_after_a_panic() {
     let mut crowd: Crowd<_, _> = (0..600).map(|_| (Ditherer::new(), Mind::default())).collect();
     let sleeper = crowd.insert(Ditherer::new(), Mind::default());

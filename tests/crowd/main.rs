@@ -7,6 +7,7 @@ mod memory;
 mod observing;
 mod order;
 mod same_trace;
+mod saving;
 mod sleep;
 mod streams;
 mod zoo;

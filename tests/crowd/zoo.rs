@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use fsm_runtime::rand::RngExt;
 use fsm_runtime::state_machine;
+use serde::{Deserialize, Serialize};
 
 use crate::ms;
 
 /// A digest of every handler that ran, in order, and of the times that it saw.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trace {
     digest: u64,
     pub len: u32,
@@ -24,13 +25,14 @@ impl Trace {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Signal {
     Poke,
     Leave,
 }
 
 state_machine! {
+    #[derive(Serialize, Deserialize)]
     pub machine Inner(trace: &mut Trace) {
         events Signal;
 
@@ -43,6 +45,7 @@ state_machine! {
         State Over { final; }
     }
 
+    #[derive(Serialize, Deserialize)]
     pub machine Zoo(trace: &mut Trace) {
         events Signal;
 

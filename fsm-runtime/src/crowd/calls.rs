@@ -4,20 +4,21 @@ use core::time::Duration;
 
 use fsm_model::layout::nanos;
 
-use super::{AgentId, Crowd, Delivery, Faults, Ran, Tick, Turn};
+use super::turn::Seat;
+use super::{AgentId, Crowd, Delivery, Faults, Ran, Tick};
 use crate::engine::{Unobserved, Watch};
 use crate::{Error, Machine, Observer, Outcome};
 
 impl<M: Machine, D> Crowd<M, D> {
     /// One tick for every agent, `dt` after the last.
     ///
-    /// `lend` gets each [`Turn`] with the agent's data, and runs it with the machine's context:
+    /// `lend` gets each [`Tick`] with the agent's data, and runs it with the machine's context:
     /// `crowd.process(dt, |turn, npc| turn.run((npc, &mut world)))`. It is not called for agents that sleep
     /// through the tick, so it is no place for other work.
     #[inline]
-    pub fn process(&mut self, dt: Duration, lend: impl FnMut(Turn<'_, M, Tick>, &mut D) -> Ran) -> Result<(), Faults> {
+    pub fn process(&mut self, dt: Duration, lend: impl FnMut(Tick<'_, '_, M>, &mut D) -> Ran) -> Result<(), Faults> {
         self.sleep.begin_tick(&mut self.machines, nanos(dt));
-        Faults::result(self.span().tick(dt, &mut Unobserved, lend))
+        Faults::result(self.with_span(|span| span.tick::<true, _>(dt, &mut Unobserved, lend)))
     }
 
     /// One event for one agent: `crowd.send(id, event, |turn, npc| turn.run((npc, &mut world)))`.
@@ -27,7 +28,7 @@ impl<M: Machine, D> Crowd<M, D> {
         &mut self,
         id: AgentId,
         event: M::Event,
-        lend: impl FnOnce(Turn<'_, M, Delivery<M::Event>>, &mut D) -> Ran<Outcome>,
+        lend: impl FnOnce(Delivery<'_, M>, &mut D) -> Ran<Outcome>,
     ) -> Result<Outcome, Error> {
         self.send_watched(id, event, &mut Unobserved, lend)
     }
@@ -36,7 +37,7 @@ impl<M: Machine, D> Crowd<M, D> {
     pub fn broadcast(
         &mut self,
         event: M::Event,
-        lend: impl FnMut(Turn<'_, M, Delivery<M::Event>>, &mut D) -> Ran<Outcome>,
+        lend: impl FnMut(Delivery<'_, M>, &mut D) -> Ran<Outcome>,
     ) -> Result<(), Faults>
     where
         M::Event: Clone,
@@ -54,23 +55,28 @@ impl<M: Machine, D> Crowd<M, D> {
         id: AgentId,
         event: M::Event,
         observer: &mut O,
-        lend: impl FnOnce(Turn<'_, M, Delivery<M::Event>, O>, &mut D) -> Ran<Outcome>,
+        lend: impl FnOnce(Delivery<'_, M, O>, &mut D) -> Ran<Outcome>,
     ) -> Result<Outcome, Error> {
-        self.update(id, |machine, data| lend(Turn { machine, id: &id, input: Delivery(event), observer }, data).0)?
+        self.update(id, |machine, data| {
+            lend(Delivery { seat: Seat { machine, id: &id, dt: Duration::ZERO, observer }, event }, data).0
+        })?
     }
 
     fn broadcast_watched<O: Watch + ?Sized>(
         &mut self,
         event: &M::Event,
         observer: &mut O,
-        mut lend: impl FnMut(Turn<'_, M, Delivery<M::Event>, O>, &mut D) -> Ran<Outcome>,
+        mut lend: impl FnMut(Delivery<'_, M, O>, &mut D) -> Ran<Outcome>,
     ) -> Result<(), Faults>
     where
         M::Event: Clone,
     {
         self.sleep.wake_all(&mut self.machines);
-        Faults::result(self.span().sweep(0, |machine, id, data| {
-            lend(Turn { machine, id, input: Delivery(event.clone()), observer }, data).0.map(drop)
+        Faults::result(self.with_span(|span| {
+            span.sweep::<false>(0, |machine, _, id, data| {
+                let seat = Seat { machine, id, dt: Duration::ZERO, observer };
+                lend(Delivery { seat, event: event.clone() }, data).0.map(drop)
+            })
         }))
     }
 }
@@ -86,7 +92,7 @@ impl<'a, M: Machine, D> ObservedCrowd<'a, M, D> {
     pub fn process(
         &mut self,
         dt: Duration,
-        lend: impl FnMut(Turn<'_, M, Tick, dyn Observer + 'a>, &mut D) -> Ran,
+        lend: impl FnMut(Tick<'_, '_, M, dyn Observer + 'a>, &mut D) -> Ran,
     ) -> Result<(), Faults> {
         let crowd = &mut *self.crowd;
         crowd.sleep.begin_tick(&mut crowd.machines, nanos(dt));
@@ -94,7 +100,7 @@ impl<'a, M: Machine, D> ObservedCrowd<'a, M, D> {
             self.observer.agent(sleeper.id.to_bits());
             self.observer.tick(dt);
         }
-        Faults::result(crowd.span().tick(dt, self.observer, lend))
+        Faults::result(crowd.with_span(|span| span.tick::<false, _>(dt, self.observer, lend)))
     }
 
     /// See [`Crowd::send`].
@@ -102,7 +108,7 @@ impl<'a, M: Machine, D> ObservedCrowd<'a, M, D> {
         &mut self,
         id: AgentId,
         event: M::Event,
-        lend: impl FnOnce(Turn<'_, M, Delivery<M::Event>, dyn Observer + 'a>, &mut D) -> Ran<Outcome>,
+        lend: impl FnOnce(Delivery<'_, M, dyn Observer + 'a>, &mut D) -> Ran<Outcome>,
     ) -> Result<Outcome, Error> {
         self.crowd.send_watched(id, event, self.observer, lend)
     }
@@ -111,7 +117,7 @@ impl<'a, M: Machine, D> ObservedCrowd<'a, M, D> {
     pub fn broadcast(
         &mut self,
         event: M::Event,
-        lend: impl FnMut(Turn<'_, M, Delivery<M::Event>, dyn Observer + 'a>, &mut D) -> Ran<Outcome>,
+        lend: impl FnMut(Delivery<'_, M, dyn Observer + 'a>, &mut D) -> Ran<Outcome>,
     ) -> Result<(), Faults>
     where
         M::Event: Clone,

@@ -2,7 +2,10 @@
 
 mod agent;
 mod calls;
+mod keys;
 mod roster;
+#[cfg(feature = "serde")]
+mod save;
 mod sleep;
 mod sweep;
 #[cfg(feature = "rayon")]
@@ -14,10 +17,12 @@ use core::fmt;
 
 pub use self::agent::Agent;
 pub use self::calls::ObservedCrowd;
+use self::keys::Keys;
 pub use self::roster::AgentId;
 use self::roster::Roster;
 use self::sleep::Sleep;
-pub use self::turn::{Delivery, Faults, Ran, Tick, Turn};
+pub use self::turn::{Delivery, Faults, Ran, Tick};
+use crate::by_state::BLOCK;
 use crate::{Error, Machine, Stream};
 
 /// Owns many *agents*, each a machine `M` with data `D` of its own, behind stable ids.
@@ -52,6 +57,10 @@ pub struct Crowd<M, D = ()> {
     data: Vec<D>,
     roster: Roster,
     sleep: Sleep,
+    /// For each block.
+    keys: Vec<Keys>,
+    /// Whether handlers are running, or one has panicked, so that keys may be out of date.
+    is_unfiled: bool,
     /// What the streams of new agents are made from.
     seeds: Stream,
     /// How long the last `par_process` would have taken on one thread.
@@ -77,6 +86,8 @@ impl<M: Machine, D> Crowd<M, D> {
             data: Vec::new(),
             roster: Roster::default(),
             sleep: Sleep::new(),
+            keys: Vec::new(),
+            is_unfiled: false,
             seeds,
             #[cfg(feature = "rayon")]
             work: None,
@@ -89,6 +100,7 @@ impl<M: Machine, D> Crowd<M, D> {
         self.data.reserve(more);
         self.roster.reserve(more);
         self.sleep.reserve(self.len() + more);
+        self.keys.reserve((self.len() + more).div_ceil(BLOCK) - self.keys.len());
     }
 
     /// Adds an agent, and gives it a random stream of its own unless `machine` was seeded.
@@ -103,11 +115,22 @@ impl<M: Machine, D> Crowd<M, D> {
         id
     }
 
-    fn push(&mut self, mut machine: M, data: D) {
-        self.sleep.fit(self.len() + 1);
-        self.sleep.settle(self.len(), &mut machine);
+    fn push(&mut self, machine: M, data: D) {
         self.machines.push(machine);
         self.data.push(data);
+        self.fit();
+        self.file(self.len() - 1);
+    }
+
+    fn fit(&mut self) {
+        self.sleep.fit(self.len());
+        self.keys.resize(self.len().div_ceil(BLOCK), Keys::default());
+    }
+
+    /// Notes the state of an agent that is awake, and lets it sleep if it is idle.
+    fn file(&mut self, place: usize) {
+        self.keys[place / BLOCK].set(place % BLOCK, &self.machines[place]);
+        self.sleep.settle(place, &mut self.machines[place]);
     }
 
     /// Takes an agent out, with its clocks up to date. No handler runs: `stop` the machine for its `OnExit`s.
@@ -121,10 +144,10 @@ impl<M: Machine, D> Crowd<M, D> {
         self.sleep.wake(last, &mut self.machines[last]);
         self.roster.swap_remove(place);
         let removed = (self.machines.swap_remove(place), self.data.swap_remove(place));
-        if let Some(moved) = self.machines.get_mut(place) {
-            self.sleep.settle(place, moved);
+        if place < last {
+            self.file(place);
         }
-        self.sleep.fit(last);
+        self.fit();
         removed
     }
 
@@ -195,10 +218,11 @@ impl<M: Machine, D> Crowd<M, D> {
     /// It is [`Error::UnknownAgent`] if the agent has been removed.
     pub fn update<T>(&mut self, id: AgentId, change: impl FnOnce(&mut M, &mut D) -> T) -> Result<T, Error> {
         let place = self.roster.place(id).ok_or(Error::UnknownAgent { agent: id.to_bits() })?;
-        let machine = &mut self.machines[place];
-        self.sleep.wake(place, machine);
-        let result = change(machine, &mut self.data[place]);
-        self.sleep.settle(place, machine);
+        self.sleep.wake(place, &mut self.machines[place]);
+        let was_unfiled = core::mem::replace(&mut self.is_unfiled, true);
+        let result = change(&mut self.machines[place], &mut self.data[place]);
+        self.is_unfiled = was_unfiled;
+        self.file(place);
         Ok(result)
     }
 

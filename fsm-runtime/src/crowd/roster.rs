@@ -5,6 +5,7 @@ use core::fmt;
 
 /// Names one agent of one [`Crowd`](super::Crowd). Once that agent is removed it names none, for good.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct AgentId {
     index: u32,
     generation: u32,
@@ -47,10 +48,12 @@ impl fmt::Display for AgentId {
 #[derive(Clone, Default)]
 pub(super) struct Roster {
     /// The id at each place, then the ids that new agents will get.
-    ids: Vec<AgentId>,
+    pub ids: Vec<AgentId>,
     /// By an id's index, the place where it last was.
-    places: Vec<u32>,
-    len: usize,
+    pub places: Vec<u32>,
+    /// The indices that have had every generation.
+    pub retired: Vec<u32>,
+    pub len: usize,
 }
 
 impl Roster {
@@ -93,7 +96,7 @@ impl Roster {
         match self.ids[self.len].generation.checked_add(1) {
             Some(generation) => self.ids[self.len].generation = generation,
             // The index is never used again, rather than let an old id name a new agent.
-            None => _ = self.ids.swap_remove(self.len),
+            None => self.retired.push(self.ids.swap_remove(self.len).index),
         }
     }
 }

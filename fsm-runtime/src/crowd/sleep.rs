@@ -6,11 +6,11 @@
 
 use alloc::vec::Vec;
 
-use fsm_model::layout::{ROOT_CURSOR, flag};
+use fsm_model::layout::flag;
 
-use crate::by_state::BLOCK;
+use crate::by_state::{BLOCK, Places};
 use crate::engine::call::layout;
-use crate::engine::{Compiled, Memory, idle};
+use crate::engine::{Compiled, idle};
 
 /// Alarms count in units of 2^20 nanoseconds, about a millisecond. They are signed since SSE2 compares those.
 const ALARM_SHIFT: u32 = 20;
@@ -18,19 +18,15 @@ const ALARM_SHIFT: u32 = 20;
 const LATER: i16 = i16::MAX;
 
 /// The most ticks between two renewals of a page.
-const MAX_TICKS: u8 = u8::MAX - 1;
+const MAX_TICKS: u8 = u8::MAX;
 
-const WORDS: usize = BLOCK / 64;
+/// How many agents a page has: as many as a byte can number.
+pub(super) const PAGE: usize = 256;
+const BLOCKS: usize = PAGE / BLOCK;
 
 #[inline(always)]
 fn alarm(nanos: u64) -> i16 {
     (nanos >> ALARM_SHIFT).min(LATER as u64) as i16
-}
-
-/// The root's cursor, by which agents are grouped.
-#[inline(always)]
-pub(super) fn cursor<M: Compiled>(machine: &M) -> u16 {
-    machine.parts().0.words()[ROOT_CURSOR]
 }
 
 /// Whether a running machine of this type can ever be idle.
@@ -64,56 +60,32 @@ impl Clock {
     }
 }
 
-/// A set of places in a page.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Places([u64; WORDS]);
-
-impl Places {
-    /// The first `len` places.
-    #[inline(always)]
-    fn first(len: usize) -> Self {
-        Self(core::array::from_fn(|word| !u64::MAX.unbounded_shl(len.saturating_sub(word * 64) as u32)))
-    }
-
-    #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.0 == [0; WORDS]
-    }
-
-    #[inline(always)]
-    fn contains(&self, place: u8) -> bool {
-        self.0[usize::from(place / 64)] >> (place % 64) & 1 != 0
-    }
-
-    #[inline(always)]
-    fn set(&mut self, place: u8, is_in: bool) {
-        let word = &mut self.0[usize::from(place / 64)];
-        *word = *word & !(1 << (place % 64)) | u64::from(is_in) << (place % 64);
-    }
-
-    #[inline(always)]
-    pub fn for_each(self, mut visit: impl FnMut(u8)) {
-        for (word, mut bits) in self.0.into_iter().enumerate() {
-            while bits != 0 {
-                visit((word * 64) as u8 | bits.trailing_zeros() as u8);
-                bits &= bits - 1;
-            }
-        }
-    }
-}
-
-/// The sleep of up to [`BLOCK`] agents that are side by side.
+/// The sleep of up to [`PAGE`] agents that are side by side.
 #[derive(Clone)]
 pub(super) struct Page {
-    pub asleep: Places,
+    /// For each block.
+    pub asleep: [Places; BLOCKS],
     /// The nanoseconds since the page was renewed, from which its alarms count.
     age: u64,
     /// No alarm is before this.
     earliest: i16,
     ticks_left: u8,
-    alarms: [i16; BLOCK],
+    alarms: [i16; PAGE],
     /// The last tick that each sleeper's clocks include.
-    ticks: [u8; BLOCK],
+    ticks: [u8; PAGE],
+}
+
+/// The places in a page that are in the set of their block.
+#[inline(always)]
+fn for_each_place(blocks: [Places; BLOCKS], mut visit: impl FnMut(u8)) {
+    // Two blocks at a time, since each loop's end is mispredicted and few places are set.
+    for (pair, &[low, high]) in blocks.as_chunks().0.iter().enumerate() {
+        let mut bits = u128::from(high.0) << BLOCK | u128::from(low.0);
+        while bits != 0 {
+            visit((pair * 2 * BLOCK) as u8 | bits.trailing_zeros() as u8);
+            bits &= bits - 1;
+        }
+    }
 }
 
 impl Page {
@@ -121,25 +93,23 @@ impl Page {
         // Pages take turns to be renewed, so that no one tick pays for all.
         let ticks_left = (number % usize::from(MAX_TICKS)) as u8;
         Self {
-            asleep: Places::default(),
+            asleep: Default::default(),
             age: 0,
             earliest: LATER,
             ticks_left,
-            alarms: [LATER; BLOCK],
-            ticks: [0; BLOCK],
+            alarms: [LATER; PAGE],
+            ticks: [0; PAGE],
         }
     }
 
-    /// Those who are awake, among `len` agents.
     #[inline(always)]
-    pub fn awake(&self, len: usize) -> Places {
-        let present = Places::first(len);
-        Places(core::array::from_fn(|word| present.0[word] & !self.asleep.0[word]))
+    fn is_asleep(&self, place: u8) -> bool {
+        self.asleep[usize::from(place) / BLOCK].0 >> (usize::from(place) % BLOCK) & 1 != 0
     }
 
     #[inline(always)]
     fn missed(&self, place: u8, clock: &Clock) -> Option<u64> {
-        clock.since(self.ticks[usize::from(place)]).filter(|_| self.asleep.contains(place))
+        clock.since(self.ticks[usize::from(place)]).filter(|_| self.is_asleep(place))
     }
 
     /// Lets an agent whose clocks are up to date sleep, if it would be idle through a tick of `dt`.
@@ -147,7 +117,7 @@ impl Page {
     pub fn settle(&mut self, place: u8, idle: u64, dt: u64, clock: &Clock) {
         let is_idle = idle > dt;
         let alarm = if is_idle { alarm(self.age.saturating_add(idle)) } else { LATER };
-        self.asleep.set(place, is_idle);
+        self.asleep[usize::from(place) / BLOCK].set(usize::from(place) % BLOCK, is_idle);
         self.alarms[usize::from(place)] = alarm;
         self.ticks[usize::from(place)] = clock.tick;
         self.earliest = self.earliest.min(alarm);
@@ -157,33 +127,29 @@ impl Page {
     #[inline]
     fn ring<M: Compiled>(&mut self, machines: &mut [M], dt: u64, clock: &Clock) {
         let now = alarm(self.age.saturating_add(dt));
-        let due = if now == LATER || self.ticks_left == 0 {
+        let is_renewed = now == LATER || self.ticks_left == 0;
+        if is_renewed {
             (self.age, self.earliest, self.ticks_left) = (0, LATER, MAX_TICKS);
-            self.asleep
-        } else {
-            self.ticks_left -= 1;
-            if self.earliest <= now { self.take_due(now) } else { Places::default() }
-        };
-        if !due.is_empty() {
-            due.for_each(|place| {
+        }
+        if is_renewed || self.earliest <= now {
+            for_each_place(if is_renewed { self.asleep } else { self.take_due(now) }, |place| {
                 let idle = idle::rest(&mut machines[usize::from(place)], clock.since(self.ticks[usize::from(place)]));
                 self.settle(place, idle, dt, clock);
             });
         }
+        self.ticks_left -= 1;
         self.age = self.age.saturating_add(dt);
     }
 
     /// The sleepers whose alarms have rung, which the caller must settle. Written so that it vectorises.
-    fn take_due(&mut self, now: i16) -> Places {
-        self.earliest = self.alarms.iter().map(|&alarm| if alarm > now { alarm } else { LATER }).fold(LATER, i16::min);
-        let mut is_due = [0; BLOCK];
-        for (is_due, &alarm) in is_due.iter_mut().zip(&self.alarms) {
-            *is_due = u8::from(alarm <= now);
-        }
-        // The product has the low bit of each byte in its top byte.
-        let gather = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        let bytes = is_due.as_chunks::<8>().0.as_chunks::<8>().0;
-        Places(core::array::from_fn(|word| bytes[word].iter().rev().fold(0, |bits, bytes| bits << 8 | gather(bytes))))
+    fn take_due(&mut self, now: i16) -> [Places; BLOCKS] {
+        // Alarms that have rung wrap around, to come after all others.
+        let ahead = self.alarms.iter().map(|&alarm| alarm.wrapping_sub(now + 1) ^ i16::MIN).fold(i16::MAX, i16::min);
+        self.earliest = (((ahead ^ i16::MIN) as u16).saturating_add(now as u16 + 1)).min(LATER as u16) as i16;
+        let blocks = self.alarms.as_chunks::<BLOCK>().0;
+        core::array::from_fn(|block| {
+            Places::with_bit(&core::array::from_fn(|at| u8::from(blocks[block][at] <= now)), 0)
+        })
     }
 }
 
@@ -200,26 +166,26 @@ impl Sleep {
     }
 
     pub fn reserve(&mut self, agents: usize) {
-        self.pages.reserve(agents.div_ceil(BLOCK).saturating_sub(self.pages.len()));
+        self.pages.reserve(agents.div_ceil(PAGE).saturating_sub(self.pages.len()));
     }
 
     /// Adds or drops a page, so that there is just room for `agents`.
     pub fn fit(&mut self, agents: usize) {
         let number = self.pages.len();
-        self.pages.resize_with(agents.div_ceil(BLOCK), || Page::new(number));
+        self.pages.resize_with(agents.div_ceil(PAGE), || Page::new(number));
     }
 
     pub fn sleepers(&self) -> usize {
-        self.pages.iter().flat_map(|page| page.asleep.0).map(|bits| bits.count_ones() as usize).sum()
+        self.pages.iter().flat_map(|page| page.asleep).map(|places| places.0.count_ones() as usize).sum()
     }
 
     pub fn is_asleep(&self, place: usize) -> bool {
-        self.pages[place / BLOCK].asleep.contains(place as u8)
+        self.pages[place / PAGE].is_asleep(place as u8)
     }
 
     /// The time of the ticks that an agent has missed, if it has missed any.
     pub fn missed(&self, place: usize) -> Option<u64> {
-        self.pages[place / BLOCK].missed(place as u8, &self.clock)
+        self.pages[place / PAGE].missed(place as u8, &self.clock)
     }
 
     /// Brings an agent's clocks up to date, and leaves it awake.
@@ -227,14 +193,13 @@ impl Sleep {
         if let missed @ Some(_) = self.missed(place) {
             catch_up(machine, missed);
         }
-        self.pages[place / BLOCK].settle(place as u8, 0, 0, &self.clock);
+        self.pages[place / PAGE].settle(place as u8, 0, 0, &self.clock);
     }
 
     pub fn wake_all<M: Compiled>(&mut self, machines: &mut [M]) {
         for number in 0..self.pages.len() {
-            let places = self.pages[number].asleep;
-            places.for_each(|place| {
-                let place = number * BLOCK + usize::from(place);
+            for_each_place(self.pages[number].asleep, |place| {
+                let place = number * PAGE + usize::from(place);
                 self.wake(place, &mut machines[place]);
             });
         }
@@ -242,14 +207,14 @@ impl Sleep {
 
     /// Lets an agent that is awake sleep, if it is idle.
     pub fn settle<M: Compiled>(&mut self, place: usize, machine: &mut M) {
-        self.pages[place / BLOCK].settle(place as u8, catch_up(machine, None), 0, &self.clock);
+        self.pages[place / PAGE].settle(place as u8, catch_up(machine, None), 0, &self.clock);
     }
 
     /// Begins a tick: wakes those who need it, and counts it as missed for the rest.
     ///
     /// No handler runs until this is done, so one that panics cannot leave pages out of step with the clock.
     pub fn begin_tick<M: Compiled>(&mut self, machines: &mut [M], dt: u64) {
-        for (page, machines) in self.pages.iter_mut().zip(machines.chunks_mut(BLOCK)) {
+        for (page, machines) in self.pages.iter_mut().zip(machines.chunks_mut(PAGE)) {
             page.ring(machines, dt, &self.clock);
         }
         let Clock { times, tick } = &mut self.clock;

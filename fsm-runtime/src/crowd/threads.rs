@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use fsm_model::layout::nanos;
 
+use super::sleep::PAGE;
 use super::sweep::Span;
-use super::{AgentId, Crowd, Faults, Ran, Tick, Turn};
+use super::{AgentId, Crowd, Faults, Ran, Tick};
 use crate::by_state::BLOCK;
 use crate::engine::Unobserved;
 use crate::{Error, Machine};
@@ -27,7 +28,7 @@ impl<M: Machine + Send, D: Send> Crowd<M, D> {
     pub fn par_process(
         &mut self,
         dt: Duration,
-        lend: impl Fn(Turn<'_, M, Tick>, &mut D) -> Ran + Sync,
+        lend: impl Fn(Tick<'_, '_, M>, &mut D) -> Ran + Sync,
     ) -> Result<(), Faults> {
         let guess = GUESS.saturating_mul(self.len() as u32);
         let work = self.work.unwrap_or(guess);
@@ -37,7 +38,7 @@ impl<M: Machine + Send, D: Send> Crowd<M, D> {
             work.div_duration_f32(SHARE) as usize
         };
         self.sleep.begin_tick(&mut self.machines, nanos(dt));
-        let (faults, work) = self.span().share(shares, dt, &lend);
+        let (faults, work) = self.with_span(|span| span.share(shares, dt, &lend));
         self.work = work;
         Faults::result(faults)
     }
@@ -49,12 +50,12 @@ impl<M: Machine + Send, D: Send> Span<'_, M, D> {
         self,
         shares: usize,
         dt: Duration,
-        lend: &(impl Fn(Turn<'_, M, Tick>, &mut D) -> Ran + Sync),
+        lend: &(impl Fn(Tick<'_, '_, M>, &mut D) -> Ran + Sync),
     ) -> (Vec<(AgentId, Error)>, Option<Duration>) {
         if shares < 2 || self.pages.len() < 2 {
             // A browser has no `Instant`.
             let start = cfg!(not(all(target_family = "wasm", target_os = "unknown"))).then(Instant::now);
-            return (self.tick(dt, &mut Unobserved, lend), start.map(|start| start.elapsed()));
+            return (self.tick::<true, _>(dt, &mut Unobserved, lend), start.map(|start| start.elapsed()));
         }
         let (left, right) = self.halve();
         let ((mut faults, work), (more_faults, more_work)) =
@@ -65,11 +66,12 @@ impl<M: Machine + Send, D: Send> Span<'_, M, D> {
 
     fn halve(self) -> (Self, Self) {
         let (half, clock) = (self.pages.len() / 2, self.clock);
-        let (pages, machines) = (self.pages.split_at_mut(half), self.machines.split_at_mut(half * BLOCK));
-        let (data, ids) = (self.data.split_at_mut(half * BLOCK), self.ids.split_at(half * BLOCK));
+        let (pages, machines) = (self.pages.split_at_mut(half), self.machines.split_at_mut(half * PAGE));
+        let (data, ids) = (self.data.split_at_mut(half * PAGE), self.ids.split_at(half * PAGE));
+        let keys = self.keys.split_at_mut(half * PAGE / BLOCK);
         (
-            Self { pages: pages.0, machines: machines.0, data: data.0, ids: ids.0, clock },
-            Self { pages: pages.1, machines: machines.1, data: data.1, ids: ids.1, clock },
+            Self { pages: pages.0, keys: keys.0, machines: machines.0, data: data.0, ids: ids.0, clock },
+            Self { pages: pages.1, keys: keys.1, machines: machines.1, data: data.1, ids: ids.1, clock },
         )
     }
 }

@@ -5,42 +5,37 @@ use core::fmt;
 use core::time::Duration;
 
 use super::AgentId;
+use super::keys::cursor;
 use crate::engine::{Unobserved, Watch, call};
 use crate::{Drive, Error, Machine, Outcome};
 
-/// A call on one agent that lacks only its context. Give it that with `run`.
-///
-/// `Input` is a [`Tick`] or a [`Delivery`].
-pub struct Turn<'a, M, Input, O: ?Sized = Unobserved> {
-    pub(super) machine: &'a mut M,
-    pub(super) id: &'a AgentId,
-    pub(super) input: Input,
-    pub(super) observer: &'a mut O,
+/// One agent's tick, which lacks only its context.
+// A pair of scalars: where `cursor` is a constant, the optimiser then sees how little is left of the closure that
+// takes this, and inlines it.
+pub struct Tick<'a, 'b, M, O: ?Sized = Unobserved> {
+    pub(super) seat: &'a mut Seat<'b, M, O>,
+    /// The root's cursor.
+    pub(super) cursor: u16,
 }
 
-/// Marks a [`Turn`] that ticks.
-pub struct Tick(pub(super) Duration);
+/// An event for one agent, which lacks only its context.
+pub struct Delivery<'a, M: Machine, O: ?Sized = Unobserved> {
+    pub(super) seat: Seat<'a, M, O>,
+    pub(super) event: M::Event,
+}
 
-/// Marks a [`Turn`] that sends an event.
-pub struct Delivery<E>(pub(super) E);
+pub(super) struct Seat<'a, M, O: ?Sized> {
+    pub machine: &'a mut M,
+    pub id: &'a AgentId,
+    pub dt: Duration,
+    pub observer: &'a mut O,
+}
 
-/// Shows that a [`Turn`] was run. Return it to the crowd.
+/// Shows that a [`Tick`] or [`Delivery`] was run. Return it to the crowd.
 #[must_use = "return this from the closure"]
 pub struct Ran<T = ()>(pub(super) Result<T, Error>);
 
-impl<M: Machine, Input, O: Watch + ?Sized> Turn<'_, M, Input, O> {
-    /// Whose turn it is.
-    #[inline(always)]
-    pub fn id(&self) -> AgentId {
-        *self.id
-    }
-
-    /// The agent's machine, before the call.
-    #[inline(always)]
-    pub fn machine(&self) -> &M {
-        self.machine
-    }
-
+impl<M, O: Watch + ?Sized> Seat<'_, M, O> {
     #[inline(always)]
     fn announce(&mut self) {
         if O::IS_ACTIVE
@@ -51,27 +46,51 @@ impl<M: Machine, Input, O: Watch + ?Sized> Turn<'_, M, Input, O> {
     }
 }
 
-impl<M: Machine, O: Watch + ?Sized> Turn<'_, M, Tick, O> {
+macro_rules! queries {
+    () => {
+        /// Whose turn it is.
+        #[inline(always)]
+        pub fn id(&self) -> AgentId {
+            *self.seat.id
+        }
+
+        /// The agent's machine, before the call.
+        #[inline(always)]
+        pub fn machine(&self) -> &M {
+            self.seat.machine
+        }
+    };
+}
+
+impl<M: Machine, O: Watch + ?Sized> Tick<'_, '_, M, O> {
+    queries!();
+
     /// Ticks the agent. `context` is the tuple of the machine's parameters, such as `(npc, &world)` or `(npc,)`.
     #[inline(always)]
-    pub fn run<C>(mut self, context: C) -> Ran
+    pub fn run<C>(self, context: C) -> Ran
     where
         M: Drive<C>,
     {
-        self.announce();
-        Ran(call::process(self.machine, self.input.0, context, self.observer))
+        self.seat.announce();
+        let Seat { machine, dt, observer, .. } = self.seat;
+        let machine = &mut **machine;
+        // This shows the optimiser which state's code is needed.
+        assert!(cursor(machine) == self.cursor);
+        Ran(call::process(machine, *dt, context, *observer))
     }
 }
 
-impl<M: Machine<Event = E>, E, O: Watch + ?Sized> Turn<'_, M, Delivery<E>, O> {
+impl<M: Machine, O: Watch + ?Sized> Delivery<'_, M, O> {
+    queries!();
+
     /// Sends the agent the event. `context` is the tuple of the machine's parameters.
     #[inline(always)]
     pub fn run<C>(mut self, context: C) -> Ran<Outcome>
     where
         M: Drive<C>,
     {
-        self.announce();
-        Ran(call::send(self.machine, self.input.0, context, self.observer))
+        self.seat.announce();
+        Ran(call::send(self.seat.machine, self.event, context, self.seat.observer))
     }
 }
 

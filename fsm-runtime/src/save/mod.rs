@@ -35,7 +35,9 @@ mod restore;
 mod write;
 
 #[cfg(feature = "xml")]
-pub(crate) use {capture::capture, format::Progress, format::check_version, names::Names, restore::restore};
+pub(crate) use {capture::capture, format::Progress, names::Names, restore::restore};
+
+pub(crate) use format::{SavedStream, check_version};
 
 pub use error::LoadError;
 pub use format::VERSION;
