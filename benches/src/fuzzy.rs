@@ -1,14 +1,13 @@
 //! A crowd of fuzzy guards, beside a line-for-line port of the same guard in Rabin's macro language.
 
 use fsm_runtime::rand::RngExt;
-use fsm_runtime::{Stream, fuzzy_eval, state_machine};
+use fsm_runtime::{Stream, for_each_by_state, fuzzy_eval, state_machine};
 
 use crate::guard::{DT, Deed, Npc};
 use crate::harness::{compare, contender, random};
 
 const AGENTS: usize = 100_000;
 const WARM_UP: usize = 10;
-const FRAMES: usize = 2;
 
 state_machine! {
     machine Mood(npc: &mut Npc) {
@@ -61,7 +60,7 @@ impl Port {
     fn set_state(&mut self, source: usize, target: usize, factor: f32) {
         if factor > 0.0 {
             let (held, part) = (self.degrees[source], self.degrees[source] * factor);
-            let moved = if held - part < 1e-6 { held } else { part };
+            let moved = if held * (1.0 - factor) < 1e-6 { held } else { part };
             self.degrees[source] -= moved;
             self.degrees[target] += moved;
         }
@@ -127,39 +126,52 @@ impl Port {
     }
 }
 
+/// A machine and its place in the crowd.
+type Agent<M> = (M, u32);
+
 /// Each round goes on from the same mixed degrees: the library corrects the drift of
 /// their sum and the port does not, so long runs would part ways.
 fn rounds<M: Clone>(
     senses: &[(f32, f32)],
     new: impl Fn(u64) -> M,
-    tick: impl Fn(&mut M, &mut Npc),
+    tick_all: impl Fn(&mut [Agent<M>], &[(f32, f32)]) -> u64,
 ) -> impl FnMut() -> u64 {
-    let tick_all = move |machines: &mut [M], frame: usize| {
-        let mut sum = 0;
-        for (machine, &(enemy_dist, health)) in machines.iter_mut().zip(&senses[frame..]) {
-            let mut npc = Npc { enemy_dist, health, work: 0 };
-            tick(machine, &mut npc);
-            sum += u64::from(npc.work);
-        }
-        sum
-    };
-    let mut mixed: Vec<_> = (0..AGENTS as u64).map(new).collect();
-    (0..WARM_UP).for_each(|frame| _ = tick_all(&mut mixed, frame));
-    let mut machines = mixed.clone();
+    let mut mixed: Vec<_> = (0..AGENTS as u32).map(|index| (new(index.into()), index)).collect();
+    (0..WARM_UP).for_each(|frame| _ = tick_all(&mut mixed, &senses[frame..]));
+    let mut agents = mixed.clone();
     move || {
-        machines.clone_from_slice(&mixed);
-        (WARM_UP..WARM_UP + FRAMES).map(|frame| tick_all(&mut machines, frame)).sum()
+        agents.clone_from_slice(&mixed);
+        tick_all(&mut agents, &senses[WARM_UP..])
     }
+}
+
+#[inline(always)]
+fn work<M>((machine, index): &mut Agent<M>, senses: &[(f32, f32)], tick: impl Fn(&mut M, &mut Npc)) -> u64 {
+    let (enemy_dist, health) = senses[*index as usize];
+    let mut npc = Npc { enemy_dist, health, work: 0 };
+    tick(machine, &mut npc);
+    npc.work.into()
 }
 
 pub fn run() {
     let mut random = random();
     let sense = |_| (random.random_range(10.0..140.0), random.random_range(10.0..100.0));
-    let senses: Vec<_> = (0..AGENTS + WARM_UP + FRAMES).map(sense).collect();
+    let senses: Vec<_> = (0..AGENTS + WARM_UP).map(sense).collect();
     let port = |seed| Port { degrees: [1.0, 0.0, 0.0, 0.0], active: 0, stream: Stream::seeded(seed) };
+    let tick = |mood: &mut Mood, npc: &mut Npc| mood.process(DT, npc).unwrap();
+    let ported =
+        rounds(&senses, port, |agents, senses| agents.iter_mut().map(|agent| work(agent, senses, Port::process)).sum());
+    let looped =
+        rounds(&senses, Mood::seeded, |agents, senses| agents.iter_mut().map(|agent| work(agent, senses, tick)).sum());
+    let grouped = rounds(&senses, Mood::seeded, |agents, senses| {
+        let mut sum = 0;
+        for_each_by_state(agents, |agent| agent.0.state(), |agent| sum += work(agent, senses, tick));
+        sum
+    });
     let contenders = vec![
-        contender("fsm-runtime", rounds(&senses, Mood::seeded, |mood, npc| mood.process(DT, npc).unwrap())),
-        contender("literal port", rounds(&senses, port, Port::process)),
+        contender("literal port", ported),
+        contender("plain loop", looped),
+        contender("for_each_by_state", grouped),
     ];
-    compare("fuzzy guard, 100,000 agents", AGENTS * FRAMES, contenders);
+    compare("fuzzy guard, 100,000 agents", AGENTS, contenders);
 }

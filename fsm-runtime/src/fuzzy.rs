@@ -12,10 +12,12 @@
 /// ```
 #[inline]
 pub fn fuzzy_eval(x: f32, target: f32) -> f32 {
-    let (smaller, larger) = if x.abs() < target.abs() { (x, target) } else { (target, x) };
-    let ratio = smaller / larger;
-    let nearness = if ratio >= 0.6 { ratio } else { 0.0 };
-    if x == target { 1.0 } else { nearness }
+    // Most values are far off, and this tells so without a division.
+    if (x - target).abs() > 0.7 * target.abs() {
+        return 0.0;
+    }
+    let ratio = if x.abs() < target.abs() { x / target } else { target / x };
+    if ratio >= 0.6 { ratio } else { f32::from(x == target) }
 }
 
 /// 0 up to `from`, 1 from `to` on, and a straight line between.

@@ -21,7 +21,10 @@ impl Expansion<'_> {
         };
         let mut cost = 0;
         self.leaves().flat_map(track).all(|id| {
-            cost += 1 + self.chart.edges_of(id).len();
+            let node = &self.plan.nodes[usize::from(id)];
+            // A fuzzy step has the code of all the region's states.
+            let states = id..if node.has(flag::FUZZY) { node.end } else { id + 1 };
+            cost += states.map(|id| 1 + self.chart.edges_of(id).len()).sum::<usize>();
             cost <= MAX_SPECIALISED
         })
     }

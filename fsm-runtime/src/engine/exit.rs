@@ -47,7 +47,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     }
 
     /// Exits all below `state`, whose entry is complete.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn exit_children_at<P: Place<M>>(&mut self, state: Id) {
         let node = node!(self, P, state);
         if P::IS_KNOWN {

@@ -16,17 +16,15 @@ impl<M: Model> Fsm<'_, M> {
     #[doc(hidden)]
     #[inline(always)]
     pub fn __move(factor: f32, route: u32, fsm: &mut Self) -> bool {
-        let route = fsm.route(route);
-        let (from, to) = (fsm.layout().node(route.source), fsm.layout().node(route.target));
-        // Factors come and go at random across a crowd, so a branch on one would often be mispredicted.
-        let (held, is_moving) = (fsm.share(from), factor > 0.0);
-        let part = held * factor;
-        let moved = if held - part < DUST { held } else { part };
-        let is_felt = is_moving & (moved >= f32::MIN_POSITIVE);
-        let moved = f32::from_bits(moved.to_bits() & u32::from(is_felt).wrapping_neg());
-        fsm.set_share(from, held - moved);
-        fsm.set_share(to, fsm.share(to) + moved);
-        is_moving
+        if factor > 0.0 {
+            let route = fsm.route(route);
+            let (from, to) = (fsm.layout().node(route.source), fsm.layout().node(route.target));
+            let held = fsm.share(from);
+            let moved = if held * (1.0 - factor) < DUST { held } else { held * factor };
+            fsm.set_share(from, held - moved);
+            fsm.set_share(to, fsm.share(to) + moved);
+        }
+        factor > 0.0
     }
 
     /// A child's degree within its own region.
@@ -55,24 +53,27 @@ impl<M: Model> Fsm<'_, M> {
         }
     }
 
-    /// Undoes the rounding that many moves add up.
+    /// Undoes the rounding that many moves add up, and drops degrees that have shrunk to subnormal numbers.
     #[inline(always)]
     fn normalise<P: Place<M>>(&mut self, owner: &Node) {
-        let mut sum = 0.0;
+        let (mut sum, mut has_subnormal) = (0.0_f32, false);
         for_children::<M, P>(
             self.layout(),
             owner,
             #[inline(always)]
-            |child| sum += f64::from(self.share(child)),
+            |child| {
+                sum += self.share(child);
+                has_subnormal |= self.share(child).to_bits().wrapping_sub(1) < f32::MIN_POSITIVE.to_bits() - 1;
+            },
         );
-        if (sum - 1.0).abs() > f64::from(DUST) {
+        if has_subnormal | ((sum - 1.0).abs() > DUST) {
             core::hint::cold_path();
             for_children::<M, P>(
                 self.layout(),
                 owner,
                 #[inline(always)]
                 |child| {
-                    let share = (f64::from(self.share(child)) / sum) as f32;
+                    let share = self.share(child) / sum;
                     self.set_share(child, if share < f32::MIN_POSITIVE { 0.0 } else { share });
                 },
             );
@@ -188,7 +189,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
                 self.fsm.spend_period(timer);
                 period = Some(self.fsm.length(timer)).filter(|&length| length > 0).map_or(period, time::duration);
             }
-            flow = self.aside::<P, _>(|run| run.step_and_draw::<P>(state, period));
+            flow = self.step_and_draw::<P>(state, period);
             if !flow.keeps(owner) {
                 break;
             }
@@ -196,7 +197,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         flow
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn step_and_draw<P: Place<M>>(&mut self, state: Id, period: core::time::Duration) -> Flow {
         let owner = node!(self, P, state);
         let dt = core::mem::replace(&mut self.fsm.dt, period);
@@ -205,7 +206,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         self.report_degrees(owner);
         match self.redraw::<P>(owner.id) {
             Some(drawn) if uses!(M, flag::CHAINS | flag::SUB) && self.fsm.is_unsettled => {
-                self.settle(owner.id, Some(drawn))
+                self.aside::<P, _>(|run| run.settle(state, Some(drawn)))
             }
             _ => Flow::ON,
         }
@@ -231,8 +232,12 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
                 None
             };
         }
-        let active = self.fsm.layout().child_toward(region.id, self.fsm.cursor(region) - 1);
-        self.announce(active.id, drawn);
+        let active = if const { M::USES & flag::READS_ENDS != 0 || O::IS_ACTIVE } {
+            self.fsm.layout().child_toward(region.id, self.fsm.cursor(region) - 1).id
+        } else {
+            region.id
+        };
+        self.announce(active, drawn);
         self.exit_children_at::<P>(region.id);
         P::with_child(drawn, Drawn { run: self, is_active })
     }
