@@ -76,7 +76,7 @@ impl<M: MachineComponent> Watch for Scribe<'_, M> {
     fn note(&mut self, change: Change, state: Id) {
         self.has_changed = true;
         if let (0, Some(state)) = (self.depth, M::State::from_id(state)) {
-            self.journal.changes.push((self.entity, change, state));
+            self.journal.note(self.entity, change, state);
         }
     }
 
@@ -97,12 +97,24 @@ pub(crate) fn make<'a, M: MachineComponent, C: Fits<M, &'a mut D, P>, D, P>(
     param: P,
     journal: &mut Journal<M>,
 ) {
-    let mut scribe = Scribe { entity: *entity, journal, depth: 0, has_changed: false };
-    let result = C::make(call, machine.bypass_change_detection(), data, param, &mut scribe);
-    if scribe.has_changed {
+    if make_unmarked::<M, C, _, _>(call, *entity, machine.bypass_change_detection(), data, param, journal) {
         machine.set_changed();
     }
-    if let Err(error) = result {
-        journal.fail(*entity, Cause::Machine(error));
+}
+
+/// Makes a call, and says whether the active states changed.
+#[inline(always)]
+pub(crate) fn make_unmarked<M: MachineComponent, C: Fits<M, D, P>, D, P>(
+    call: impl Call<M>,
+    entity: Entity,
+    machine: &mut M,
+    data: D,
+    param: P,
+    journal: &mut Journal<M>,
+) -> bool {
+    let mut scribe = Scribe { entity, journal, depth: 0, has_changed: false };
+    if let Err(error) = C::make(call, machine, data, param, &mut scribe) {
+        scribe.journal.fail(entity, Cause::Machine(error));
     }
+    scribe.has_changed
 }

@@ -26,6 +26,7 @@ use bevy_ecs::system::{SystemParam, SystemParamItem};
 use fsm_runtime::{Drive, Error};
 
 use crate::call::{Call, Scribe};
+use crate::table::{NoRows, Table};
 
 /// Lends the entity's query data `D`, such as `Has<Stunned>` or `Ref<Health>`, as `&mut` its item.
 pub struct Data<D>(PhantomData<D>);
@@ -41,6 +42,9 @@ pub struct Param<P>(PhantomData<P>);
 pub trait Source: 'static {
     /// What it takes from the entity.
     type Data: IterQueryData + 'static;
+    /// The same as columns.
+    #[doc(hidden)]
+    type Table: Table;
     /// What it takes from the rest of the world.
     type Param: SystemParam + 'static;
 }
@@ -83,6 +87,11 @@ macro_rules! context_trait {
                 &'a mut QueryItem<'q, 'r, Self::Data>,
                 &'a $($mutability)? SystemParamItem<'w, 's, Self::Param>,
             >
+            + for<'a, 'q, 'w, 's> Fits<
+                M,
+                &'a mut <Self::Table as Table>::Row<'q>,
+                &'a $($mutability)? SystemParamItem<'w, 's, Self::Param>,
+            >
         {
         }
 
@@ -91,6 +100,11 @@ macro_rules! context_trait {
                 + for<'a, 'q, 'r, 'w, 's> Fits<
                     M,
                     &'a mut QueryItem<'q, 'r, C::Data>,
+                    &'a $($mutability)? SystemParamItem<'w, 's, C::Param>,
+                >
+                + for<'a, 'q, 'w, 's> Fits<
+                    M,
+                    &'a mut <C::Table as Table>::Row<'q>,
                     &'a $($mutability)? SystemParamItem<'w, 's, C::Param>,
                 >
         {
@@ -110,9 +124,10 @@ context_trait! {
 
 /// Entries that come from the entity.
 macro_rules! from_entity {
-    ($([$($generics:tt)*] $entry:ty = $data:ty, [$($item:tt)*] |$name:ident: $borrowed:ty| -> $lent:ty $body:block)*) => {$(
+    ($([$($generics:tt)*] $entry:ty = $data:ty, $table:ty, [$($item:tt)*] |$name:ident: $borrowed:ty| -> $lent:ty $body:block)*) => {$(
         impl<$($generics)*> Source for $entry {
             type Data = $data;
+            type Table = $table;
             type Param = ();
         }
 
@@ -126,14 +141,16 @@ macro_rules! from_entity {
 }
 
 from_entity! {
-    [] Entity = Entity, [] |entity: Entity| -> Entity { *entity }
-    [T: Component,] &'static T = Self, [I: Deref<Target = T>] |item: I| -> &'a T { item }
-    [T: Component<Mutability = Mutable>,] &'static mut T = Self, [I: DerefMut<Target = T>] |item: I| -> &'a mut T { item }
-    [T: Component,] Option<&'static T> = Self, [I: Deref<Target = T>]
+    [] Entity = Self, Self, [] |entity: Entity| -> Entity { *entity }
+    [T: Component,] &'static T = Self, Self, [I: Deref<Target = T>] |item: I| -> &'a T { item }
+    [T: Component<Mutability = Mutable>,] &'static mut T = Self, Self, [I: DerefMut<Target = T>]
+        |item: I| -> &'a mut T { item }
+    [T: Component,] Option<&'static T> = Self, Self, [I: Deref<Target = T>]
         |item: Option<I>| -> Option<&'a T> { item.as_deref() }
-    [T: Component<Mutability = Mutable>,] Option<&'static mut T> = Self, [I] |item: I| -> &'a mut I { item }
-    [T: Component<Mutability = Mutable>,] Mut<'static, T> = Self, [I] |item: I| -> &'a mut I { item }
-    [D: IterQueryData + 'static,] Data<D> = D, [I] |item: I| -> &'a mut I { item }
+    [T: Component<Mutability = Mutable>,] Option<&'static mut T> = Self, NoRows<Self>, [I]
+        |item: I| -> &'a mut I { item }
+    [T: Component<Mutability = Mutable>,] Mut<'static, T> = Self, NoRows<Self>, [I] |item: I| -> &'a mut I { item }
+    [D: IterQueryData + 'static,] Data<D> = D, NoRows<D>, [I] |item: I| -> &'a mut I { item }
 }
 
 /// Entries that come from a system parameter. One that needs only `&` of it also works in parallel.
@@ -141,6 +158,7 @@ macro_rules! from_world {
     ($([$($generics:tt)*] $entry:ty = $param:ty, $item:tt $borrows:tt -> $lent:ty;)*) => {$(
         impl<$($generics)*> Source for $entry {
             type Data = ();
+            type Table = ();
             type Param = $param;
         }
 
@@ -171,21 +189,11 @@ from_world! {
     [P: SystemParam + 'static,] Param<P> = P, [I] (&'a mut I) -> &'a mut I;
 }
 
-/// A tuple of entries, and every shorter one.
-macro_rules! tuples {
-    () => {
-        tuple!();
-    };
-    ($first:tt $($rest:tt)*) => {
-        tuple!($first $($rest)*);
-        tuples!($($rest)*);
-    };
-}
-
 macro_rules! tuple {
     ($(($entry:ident $data:ident $param:ident))*) => {
         impl<$($entry: Source),*> Source for ($($entry,)*) {
             type Data = ($($entry::Data,)*);
+            type Table = ($($entry::Table,)*);
             type Param = ($($entry::Param,)*);
         }
 
@@ -207,6 +215,4 @@ macro_rules! tuple {
     };
 }
 
-tuples! {
-    (A DA PA) (B DB PB) (C DC PC) (D DD PD) (E DE PE) (F DF PF) (G DG PG) (H DH PH) (I DI PI) (J DJ PJ) (K DK PK) (L DL PL)
-}
+for_each_tuple!(tuple);

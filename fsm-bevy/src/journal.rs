@@ -12,7 +12,7 @@ use crate::{Cause, Entered, Exited, Failed, MachineComponent, Paused, Resumed};
 
 /// It is published when the system's commands are applied.
 pub(crate) struct Journal<M: MachineComponent> {
-    pub(crate) changes: Vec<(Entity, Change, M::State)>,
+    changes: Vec<(Entity, Change, M::State)>,
     failures: Vec<Failed<M>>,
 }
 
@@ -24,6 +24,13 @@ impl<M: MachineComponent> Default for Journal<M> {
 
 impl<M: MachineComponent> Journal<M> {
     #[cold]
+    #[inline(never)]
+    pub(crate) fn note(&mut self, entity: Entity, change: Change, state: M::State) {
+        self.changes.push((entity, change, state));
+    }
+
+    #[cold]
+    #[inline(never)]
     pub(crate) fn fail(&mut self, entity: Entity, cause: Cause) {
         self.failures.push(Failed { entity, cause, machine: PhantomData });
     }

@@ -32,6 +32,21 @@
 //! | send it events | [`Inbox`], [`MachineCommands`] |
 //! | hear what it does | [`Entered`], [`Exited`], [`Paused`], [`Resumed`], [`Failed`], `Changed<M>` |
 
+/// Calls a macro with the names for a tuple of twelve, and for every shorter one.
+macro_rules! for_each_tuple {
+    ($each:ident) => {
+        for_each_tuple!($each: (A DA PA) (B DB PB) (C DC PC) (D DD PD) (E DE PE) (F DF PF)
+            (G DG PG) (H DH PH) (I DI PI) (J DJ PJ) (K DK PK) (L DL PL));
+    };
+    ($each:ident:) => {
+        $each!();
+    };
+    ($each:ident: $first:tt $($rest:tt)*) => {
+        $each!($first $($rest)*);
+        for_each_tuple!($each: $($rest)*);
+    };
+}
+
 mod call;
 pub mod context;
 mod group;
@@ -40,6 +55,7 @@ mod journal;
 mod lifecycle;
 mod plugin;
 mod report;
+mod table;
 mod tick;
 
 use bevy_ecs::component::{Component, Mutable};

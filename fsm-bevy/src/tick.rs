@@ -7,17 +7,23 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::{Deferred, StaticSystemParam, SystemParamItem};
 use bevy_time::Time;
 
-use crate::call::{Order, make};
+use crate::call::{Order, make, make_unmarked};
 use crate::context::{Context, ParallelContext, Source};
-use crate::group::{Grouper, is_mixed};
+use crate::group::for_each_row;
 use crate::inbox::{Due, Letter};
 use crate::journal::Journal;
+use crate::table::Table;
 use crate::{Cause, MachineComponent};
 
 /// Fewer agents than this are not worth handing to a thread.
 const MIN_PER_TASK: usize = 2048;
 
 pub(crate) type Agents<'w, 's, M, C, F = ()> = Query<'w, 's, (Entity, &'static mut M, <C as Source>::Data), F>;
+
+/// The same agents as columns, which Bevy has unless a component is in a sparse set.
+type Rows<'w, 's, M, C> = Query<'w, 's, (Entity, &'static mut M, <<C as Source>::Table as Table>::Query)>;
+
+type RowsOrAgents<'w, 's, M, C> = ParamSet<'w, 's, (Rows<'static, 'static, M, C>, Agents<'static, 'static, M, C>)>;
 
 pub(crate) fn deliver<M: MachineComponent, C: Context<M>>(
     mut journal: Deferred<Journal<M>>,
@@ -47,34 +53,54 @@ pub(crate) fn deliver<M: MachineComponent, C: Context<M>>(
 pub(crate) fn tick<M: MachineComponent, C: Context<M>>(
     mut journal: Deferred<Journal<M>>,
     time: Res<Time>,
-    mut agents: Agents<M, C>,
+    mut agents: RowsOrAgents<M, C>,
     param: StaticSystemParam<C::Param>,
 ) {
     let (dt, journal, mut param) = (time.delta(), &mut *journal, param.into_inner());
-    if is_mixed(agents.iter().map(|(_, machine, _)| machine.state())) {
-        let mut grouper = Grouper::new(|agent| make::<M, C, _, _>(dt, agent, &mut param, journal));
-        agents.iter_mut().for_each(|agent| grouper.push(agent));
-    } else {
-        agents.iter_mut().for_each(|mut agent| make::<M, C, _, _>(dt, &mut agent, &mut param, journal));
+    if C::Table::HAS_ROWS
+        && let Ok(tables) = agents.p0().contiguous_iter_mut()
+    {
+        for table in tables {
+            for_each_row::<M, C::Table>(
+                table,
+                #[inline(always)]
+                |entity, machine, row| make_unmarked::<M, C, _, _>(dt, entity, machine, row, &mut param, journal),
+            );
+        }
+        return;
+    }
+    for mut agent in &mut agents.p1() {
+        make::<M, C, _, _>(dt, &mut agent, &mut param, journal);
     }
 }
 
 pub(crate) fn tick_in_parallel<M: MachineComponent, C: ParallelContext<M>>(
     mut journal: Deferred<Journal<M>>,
     time: Res<Time>,
-    mut agents: Agents<M, C>,
+    mut agents: RowsOrAgents<M, C>,
     param: StaticSystemParam<C::Param>,
 ) where
     for<'w, 's> SystemParamItem<'w, 's, C::Param>: Sync,
 {
     let (dt, param) = (time.delta(), &*param);
     let shared = Mutex::new(&mut *journal);
-    let begin_task = || {
-        let mut task = Task { journal: Journal::default(), shared: &shared };
-        Grouper::new(move |agent| make::<M, C, _, _>(dt, agent, param, task.journal()))
-    };
-    let batches = BatchingStrategy::new().min_batch_size(MIN_PER_TASK);
-    agents.par_iter_mut().batching_strategy(batches).for_each_init(begin_task, Grouper::push);
+    let begin_task = || Task { journal: Journal::default(), shared: &shared };
+    let batches = || BatchingStrategy::new().min_batch_size(MIN_PER_TASK);
+    if C::Table::HAS_ROWS
+        && let Ok(tables) = agents.p0().contiguous_par_iter_mut()
+    {
+        tables.batching_strategy(batches()).for_each_init(begin_task, |task, table| {
+            for_each_row::<M, C::Table>(
+                table,
+                #[inline(always)]
+                |entity, machine, row| make_unmarked::<M, C, _, _>(dt, entity, machine, row, param, &mut task.journal),
+            );
+        });
+    } else {
+        agents.p1().par_iter_mut().batching_strategy(batches()).for_each_init(begin_task, |task, mut agent| {
+            make::<M, C, _, _>(dt, &mut agent, param, &mut task.journal);
+        });
+    }
     journal.sort_by_entity();
 }
 
@@ -82,12 +108,6 @@ pub(crate) fn tick_in_parallel<M: MachineComponent, C: ParallelContext<M>>(
 struct Task<'a, 'j, M: MachineComponent> {
     journal: Journal<M>,
     shared: &'a Mutex<&'j mut Journal<M>>,
-}
-
-impl<M: MachineComponent> Task<'_, '_, M> {
-    fn journal(&mut self) -> &mut Journal<M> {
-        &mut self.journal
-    }
 }
 
 impl<M: MachineComponent> Drop for Task<'_, '_, M> {

@@ -25,10 +25,20 @@ state_machine! {
     }
 
     #[derive(Component)]
+    machine Counter(rare: &mut Rare) {
+        State Count { OnEnter { rare.0 += 1; } }
+    }
+
+    #[derive(Component)]
     machine Marker(me: Entity, commands: &ParallelCommands<'_, '_>) {
         State Mark { OnEnter { commands.command_scope(|mut commands| _ = commands.entity(me).insert(Visited)); } }
     }
 }
+
+/// With it in the context, Bevy has no columns to give.
+#[derive(Component)]
+#[component(storage = "SparseSet")]
+struct Rare(u32);
 
 type Plugin = MachinePlugin<Walker, (&'static mut Tally, Res<'static, Stride>)>;
 
@@ -40,11 +50,17 @@ const FRAMES: usize = 6;
 fn walk(plugin: Plugin, walkers: impl Iterator<Item = Walker>) -> Vec<(Tally, Vec<WalkerState>)> {
     let mut app = app();
     app.insert_resource(Stride(3)).add_plugins(plugin);
+    log_change_detection::<Walker>(&mut app);
     let entities: Vec<_> = app.world_mut().spawn_batch(walkers.map(|walker| (walker, Tally(0)))).collect();
     let mut entries = bevy_ecs::entity::EntityHashMap::<Vec<_>>::new();
     for _ in 0..FRAMES {
         app.update();
-        for entry in take_messages::<Entered<Walker>>(&mut app) {
+        let entered = take_messages::<Entered<Walker>>(&mut app);
+        assert_eq!(
+            take_log(&mut app),
+            [entered.iter().map(|entry| entry.entity).collect::<HashSet<_>>().len().to_string()]
+        );
+        for entry in entered {
             entries.entry(entry.entity).or_default().push(entry.state);
         }
     }
@@ -86,4 +102,14 @@ fn parallel_handlers_issue_commands_and_are_reported_in_entity_order() {
     let entries = take_messages::<Entered<Marker>>(&mut app);
     assert_eq!(entries.len() as u64, CROWD);
     assert!(entries.is_sorted_by_key(|entry| entry.entity.index_u32()));
+}
+
+#[test]
+fn sparse_components_are_ticked_in_parallel_too() {
+    let mut app = app();
+    app.add_plugins(MachinePlugin::<Counter, (&mut Rare,)>::new(Update).parallel());
+    app.world_mut().spawn_batch((0..CROWD).map(|_| (Counter::new(), Rare(0))));
+    app.update();
+    assert_eq!(app.world_mut().query::<&Rare>().iter(app.world()).filter(|rare| rare.0 == 1).count() as u64, CROWD);
+    assert_eq!(take_messages::<Entered<Counter>>(&mut app).len() as u64, CROWD);
 }

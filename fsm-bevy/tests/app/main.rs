@@ -96,3 +96,8 @@ fn log_changes<M: MachineComponent>(app: &mut App) {
     app.add_observer(|on: On<Paused<M>>, mut log: ResMut<Log>| log.add(format!("pause {}", on.state)));
     app.add_observer(|on: On<Resumed<M>>, mut log: ResMut<Log>| log.add(format!("resume {}", on.state)));
 }
+
+/// Has each frame write in the log how many machines Bevy sees as changed.
+fn log_change_detection<M: MachineComponent>(app: &mut App) {
+    app.add_systems(Last, |changed: Query<(), Changed<M>>, mut log: ResMut<Log>| log.add(changed.count()));
+}

@@ -26,10 +26,6 @@ state_machine! {
     }
 }
 
-fn log_change_detection<M: MachineComponent>(app: &mut App) {
-    app.add_systems(Last, |changed: Query<(), Changed<M>>, mut log: ResMut<Log>| log.add(changed.count()));
-}
-
 #[test]
 fn a_later_system_reads_entries_in_the_same_frame() {
     let mut app = door_app();
