@@ -7,7 +7,7 @@ use core::time::Duration;
 
 use fsm_model::chart::{Chart, Id, ROOT};
 use fsm_model::diagram::Diagram;
-use fsm_model::layout::{ROOT_CURSOR, flag};
+use fsm_model::layout::ROOT_CURSOR;
 use rand::Rng;
 
 use crate::engine::call::{self, layout, view};
@@ -137,12 +137,14 @@ pub trait Machine: Compiled {
         view(self).credits_of(state.id())
     }
 
-    /// The sub-machine of type `S`, while the state that runs it is active.
+    /// The sub-machine of type `S`, while it runs in an active state.
     fn sub<S: 'static>(&self) -> Option<&S>
     where
         Self: 'static,
     {
-        let mut hosts = view(self).active_states().filter(|&id| layout::<Self>().node(id).has(flag::SUB));
+        // One that a panic kept from starting would answer from its last run.
+        let runs = |&id: &Id| Self::guest(id, self.parts().1).is_some_and(|guest| guest.is_running());
+        let mut hosts = view(self).active_states().filter(runs);
         hosts.find_map(|id| Self::sub_machine(id, self.parts().1)?.downcast_ref())
     }
 

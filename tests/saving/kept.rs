@@ -30,6 +30,13 @@ state_machine! {
         State Busy { defer Hit(_); transition Free on Go; }
         State Free { OnEvent(Hit(number)) { world.say(number); } }
     }
+
+    #[derive(Serialize, Deserialize)]
+    machine Host(world: &mut World) {
+        events Event;
+        State Inside { OnEnter { assert_eq!(world.hp, 0); } machine Agent(world); transition Outside on Hit(_); }
+        State Outside { transition Inside on Go; }
+    }
 }
 
 fn away(world: &mut World) -> Agent {
@@ -113,5 +120,17 @@ fn a_machine_saved_after_a_panic_finishes_its_entry() {
         let mut world = World::default();
         agent.process(ms(1), &mut world).unwrap();
         assert_eq!(world.take(), ["enter A"]);
+    }
+}
+
+#[test]
+fn a_sub_machine_that_a_panic_kept_from_starting_starts_afresh_saved_or_not() {
+    let host = after::<Host>(&[Go, Hit(0)]);
+    for mut host in loaded::<Host>(&host).into_iter().chain([host]) {
+        catch_unwind(AssertUnwindSafe(|| host.send(Go, &mut World { hp: 1, ..World::default() }))).unwrap_err();
+        assert!(host.sub::<Agent>().is_none());
+        let mut world = World::default();
+        host.process(ms(1), &mut world).unwrap();
+        assert_eq!(world.take(), ["enter P", "enter A"]);
     }
 }

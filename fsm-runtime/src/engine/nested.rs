@@ -62,7 +62,12 @@ impl<E> Op<E> for Control {
                 recall.keep(run.fsm.cells);
                 run.exit_track(root);
             }
-            Self::Repair => run.wake(),
+            Self::Repair => {
+                if !run.fsm.view().is_running() {
+                    run.forget();
+                }
+                run.wake();
+            }
             Self::Pause => run.pause::<Any>(ROOT),
             // It is new since the save, and the repair that follows starts it.
             Self::Resume if S::IS_LOADABLE && !run.fsm.view().is_running() => {}

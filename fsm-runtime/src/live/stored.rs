@@ -92,6 +92,10 @@ impl<'a> Guest<'a> {
     pub fn new<S: Compiled>(machine: &'a S, recall: &'a impl Recall<S>) -> Self {
         Self { machine, recall: recall.words() }
     }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.machine.cells().0[ROOT_CURSOR] != 0
+    }
 }
 
 /// Lends a sub-machine to `work`. If that answers true, the states that it entered become those to resume.

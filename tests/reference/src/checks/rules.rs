@@ -49,8 +49,8 @@ fn check_region(spec: &Spec, region: Id, view: &View, record: &Record) -> Checke
         Kind::Leaf => Ok(()),
         Kind::Host => {
             // A panic may come before the sub-machine starts. The next call starts it.
-            let runs = |sub: &View| sub.root == children[0] && (sub.is_running || record.reply == Reply::Panicked);
-            require(record.views.iter().any(runs), region, "its sub-machine runs")
+            let runs = |sub: &View| sub.root == children[0] && sub.is_running;
+            require(record.reply == Reply::Panicked || record.views.iter().any(runs), region, "its sub-machine runs")
         }
         Kind::Finite | Kind::Fuzzy | Kind::Stack => require(active == 1, region, "one child is active"),
         Kind::Parallel => require(active == children.len(), region, "all children are active"),
