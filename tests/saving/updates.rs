@@ -117,6 +117,30 @@ state_machine! {
         State Stand { latency 1s; transition Fall(0) on Hit(1) do { world.say("fell"); }; }
         State Fall(force: u32) {}
     }
+
+    #[derive(Serialize)]
+    machine Slow(_world: &mut World) {
+        events Event;
+        State Stand { latency 1s; transition Fall(*force) on Hit(force); }
+        State Fall(force: u32) {}
+    }
+
+    #[derive(Deserialize)]
+    machine Quick(_world: &mut World) {
+        events Event;
+        State Stand { defer Go; transition Fall(*force) on Hit(force); }
+        State Fall(force: u32) {}
+    }
+}
+
+#[test]
+fn a_wait_ends_with_its_latency() {
+    let mut slow = Slow::new();
+    slow.send(Hit(9), &mut World::default()).unwrap();
+    for mut machine in loaded::<Quick>(&slow) {
+        machine.process(ms(5000), &mut World::default()).unwrap();
+        assert_eq!(machine.state(), QuickState::Stand);
+    }
 }
 
 #[test]

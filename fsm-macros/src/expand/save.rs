@@ -164,14 +164,15 @@ impl Expansion<'_> {
         Some(quote!(#cfg const IS_LOADABLE: __fsm::bool = true;))
     }
 
-    fn holders(&self) -> Vec<Holder<'_>> {
+    fn holders(&self, derive: &Derive) -> Vec<Holder<'_>> {
         let mut holders = Vec::new();
         for state in self.chart.ids() {
             let (body, name) = (self.body(state), &self.body(state).name);
             if let Some((variant, place)) = self.slot_of(state) {
                 holders.push(Holder { state, variant, fields: data::fields(body).collect(), place: Some(place) });
             }
-            if !body.params.is_empty() && self.plan.parked > 0 {
+            // An older save may hold arguments that this machine never keeps.
+            if !body.params.is_empty() && (self.plan.parked > 0 || derive.is_load()) {
                 let fields = body.params.iter().collect();
                 holders.push(Holder { state, variant: quote!(__FsmArgs::#name), fields, place: None });
             }
@@ -183,7 +184,7 @@ impl Expansion<'_> {
         let name = derive.pick(quote!(__fsm::save::Save), quote!(__fsm::save::Load));
         let mail = derive.pick(quote!(__fsm::save::SaveMail), quote!(__fsm::save::LoadMail));
         let (method, borrow) = derive.pick((quote!(write), quote!(&)), (quote!(read), quote!(&mut)));
-        let holders = self.holders();
+        let holders = self.holders(derive);
         let arms = holders.iter().map(|holder| holder.arm(derive));
         let subs: Vec<_> =
             self.chart.ids().filter_map(|state| Some((state, &self.body(state).sub_machine.as_ref()?.ty))).collect();

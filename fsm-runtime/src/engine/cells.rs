@@ -47,7 +47,7 @@ pub trait Memory {
 }
 
 /// The cells of a compiled machine. What it does not use has length zero.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cells<
     A,
     const WORDS: usize,
@@ -75,24 +75,6 @@ impl<A, const W: usize, const T: usize, const D: usize, const P: usize, const S:
 impl<A: Eq, const W: usize, const T: usize, const D: usize, const P: usize, const S: usize> Eq
     for Cells<A, W, T, D, P, S>
 {
-}
-
-#[allow(clippy::derive_ord_xor_partial_ord, reason = "it is the derived order, which is total without NaN")]
-impl<A: Ord, const W: usize, const T: usize, const D: usize, const P: usize, const S: usize> Ord
-    for Cells<A, W, T, D, P, S>
-{
-    fn cmp(&self, other: &Self) -> core::cmp::Ordering {
-        self.partial_cmp(other).unwrap_or(core::cmp::Ordering::Equal)
-    }
-}
-
-impl<A: core::hash::Hash, const W: usize, const T: usize, const D: usize, const P: usize, const S: usize>
-    core::hash::Hash for Cells<A, W, T, D, P, S>
-{
-    fn hash<H: core::hash::Hasher>(&self, hasher: &mut H) {
-        (self.words, self.times, self.degrees.map(|degree| degree.0.to_bits()), &self.parked, self.streams)
-            .hash(hasher);
-    }
 }
 
 macro_rules! accessors {
