@@ -14,6 +14,9 @@ use spec::{DEFAULT_SEEDS, Spec};
 /// It shares no factor with 42, so the sample goes through the pairs of kinds.
 const SAMPLE_STEP: u64 = 5;
 
+/// Written above every machine.
+const ATTRIBUTES: &str = "#[derive(PartialEq, serde::Serialize, serde::Deserialize)]\n";
+
 /// Written above each sampled machine and its sub-machines.
 const SAMPLE_ATTRIBUTES: &str = "";
 
@@ -29,7 +32,7 @@ fn is_sampled(seed: u64) -> bool {
 
 /// The machine, and what tells the harness about its sub-machines.
 fn source(spec: &Spec) -> String {
-    let mut source = spec.source(if is_sampled(spec.seed) { SAMPLE_ATTRIBUTES } else { "" });
+    let mut source = spec.source(&[ATTRIBUTES, if is_sampled(spec.seed) { SAMPLE_ATTRIBUTES } else { "" }].concat());
     for root in spec.ids().filter(|&state| spec.is_root(state)) {
         let hosts = spec.members(root).into_iter().filter(|&state| spec[state].kind == spec::Kind::Host);
         let subs: String = hosts.map(|host| format!(", {}", spec.name(spec[host].children[0]))).collect();

@@ -189,7 +189,8 @@ thread_local! {
 }
 
 /// State data that counts how many of its kind are alive on this thread.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(from = "u64")]
 pub struct Token(u64);
 
 impl Token {

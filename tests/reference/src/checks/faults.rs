@@ -22,7 +22,7 @@ fn extreme_times_weights_and_factors_do_no_harm() {
 }
 
 /// Plays a script in which any handler, guard or argument may panic, except in the last call.
-fn play_with_panics(script: &Script, machine: &mut dyn Subject) -> Vec<Record> {
+pub fn play_with_panics(script: &Script, machine: &mut dyn Subject) -> Vec<Record> {
     let (mut probe, mut rng) = (script.probe(), fastrand::Rng::with_seed(script.seed));
     let call = |(index, &call): (usize, &Call)| {
         probe.fuse = (index + 1 < script.calls.len() && rng.u32(..3) == 0).then(|| rng.u32(..8));

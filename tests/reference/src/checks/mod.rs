@@ -4,6 +4,7 @@ mod agreement;
 mod faults;
 mod invariants;
 mod rules;
+mod saving;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

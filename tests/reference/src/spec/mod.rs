@@ -177,6 +177,7 @@ pub enum Reading {
 
 /// The events of every generated machine.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub enum Event {
     A(u64),
     B { n: u64 },
