@@ -1,6 +1,7 @@
 //! Messages, observers, change detection and errors.
 
 use fsm_bevy::MachineSystems;
+use fsm_runtime::observe::{Fact, Recorder};
 
 use super::*;
 
@@ -93,4 +94,61 @@ fn an_error_names_its_entity_and_the_frame_goes_on() {
     assert!(matches!(take_failures::<Fickle>(&mut app)[..], [(entity, _)] if entity == torn));
     let log = take_log(&mut app).concat();
     assert!(log.starts_with(&format!("entity {torn}: `Fickle` is flip-flopping")), "{log}");
+}
+
+state_machine! {
+    #[derive(Component)]
+    machine Restless() {
+        State Nested {
+            State Outer { State Inner { transition Twin chance 50%; } State Twin {} }
+            transition Both chance 30%;
+        }
+        State Both {
+            parallel;
+            State Legs { State Walk { transition Run chance 50%; } State Run {} }
+            State Arms { State Hang {} }
+            transition Shared chance 30%;
+        }
+        State Shared {
+            concurrent;
+            State Giver { credits 2; transition Taker chance 50%; }
+            State Taker { transition Giver chance 50%; }
+            transition Vague chance 20%;
+        }
+        State Vague {
+            fuzzy;
+            State This { transition That by 0.5; }
+            State That {}
+            transition Piled chance 20%;
+        }
+        State Piled {
+            stack;
+            State Under { State Deep {} transition push Over chance 50%; }
+            State Over { transition pop chance 50%; }
+            transition Nested chance 20%;
+        }
+    }
+}
+
+#[test]
+fn the_reports_are_what_an_observer_of_the_machine_sees() {
+    let mut app = app();
+    app.add_plugins(MachinePlugin::<Restless, ()>::new(Update));
+    log_changes::<Restless>(&mut app);
+    spawn(&mut app, Restless::seeded(5));
+    frames(&mut app, 300);
+
+    let (mut twin, mut recorder) = (Restless::seeded(5), Recorder::new());
+    (0..300).for_each(|_| twin.observed(&mut recorder).process(FRAME).unwrap());
+    // The first record is the root's entry.
+    let seen = recorder.records()[1..].iter().filter_map(|record| match &record.fact {
+        Fact::Enter(state) => Some(format!("+{state}")),
+        Fact::Exit(state) => Some(format!("-{state}")),
+        Fact::Pause(state) => Some(format!("pause {state}")),
+        Fact::Resume(state) => Some(format!("resume {state}")),
+        _ => None,
+    });
+    let log = take_log(&mut app);
+    assert_eq!(log, seen.collect::<Vec<_>>());
+    assert!(RestlessState::ALL.iter().all(|state| log.contains(&format!("-{state}"))));
 }
