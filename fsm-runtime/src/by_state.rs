@@ -26,15 +26,6 @@ impl Places {
     pub fn set(&mut self, place: usize, is_in: bool) {
         self.0 = self.0 & !(1 << place) | u64::from(is_in) << place;
     }
-
-    /// The places whose bytes have this bit.
-    #[inline(always)]
-    pub fn with_bit(bytes: &[u8; BLOCK], bit: usize) -> Self {
-        // The product has that bit of each of eight bytes in its top byte.
-        let (mask, spread) = (0x0101_0101_0101_0101 << bit, 0x0102_0408_1020_4080 >> bit);
-        let gather = |bytes| (u64::from_le_bytes(bytes) & mask).wrapping_mul(spread) & 0xFF << 56;
-        Self(bytes.as_chunks().0.iter().fold(0, |bits, &bytes| (bits >> 8).wrapping_add(gather(bytes))))
-    }
 }
 
 impl Iterator for Places {
@@ -56,27 +47,40 @@ pub(crate) const fn bits_for(keys: usize) -> usize {
 
 /// Takes from `left` the places with the lowest key. `planes` has, for each bit of a key, the places with that bit.
 #[inline(always)]
-pub(crate) fn take_group(left: &mut Places, planes: &[Places]) -> Option<(u16, Places)> {
-    let (mut key, mut places) = (0, NonZero::new(left.0)?.get());
-    for (bit, plane) in planes.iter().enumerate().rev() {
+pub(crate) fn take_group(left: &mut Places, planes: &[Places]) -> Option<Places> {
+    let mut places = NonZero::new(left.0)?.get();
+    for plane in planes.iter().rev() {
         let without = places & !plane.0;
-        key |= u16::from(without == 0) << bit;
         places = select_unpredictable(without == 0, places, without);
     }
     left.0 &= !places;
-    Some((key, Places(places)))
+    Some(Places(places))
 }
 
-/// Fills the planes of up to a block of keys.
+/// Each bit of the index, as the top bit of a quarter of the value.
+const SPREAD: [u64; 16] = {
+    let (mut spread, mut index) = ([0; 16], 0);
+    while index < 16 {
+        spread[index] = ((index as u64 * 0x0000_2000_4000_8001) & 0x0001_0001_0001_0001) << 15;
+        index += 1;
+    }
+    spread
+};
+
+/// Fills the planes of up to a block of keys. Sixteen keys at a time are shifted into four planes at once.
 #[inline(always)]
 fn read_keys<T>(block: &[T], planes: &mut [Places], mut key: impl FnMut(&T) -> usize) {
-    for (byte, planes) in planes.chunks_mut(8).enumerate() {
-        let mut bytes = [0; BLOCK];
-        for (place, item) in bytes.iter_mut().zip(block) {
-            *place = (key(item) >> (8 * byte)) as u8;
+    planes.fill(Places(0));
+    for (number, items) in block.chunks(16).enumerate() {
+        let mut quarters = [0; 4];
+        for key in items.iter().map(&mut key) {
+            for (nibble, quarters) in quarters[..planes.len().div_ceil(4)].iter_mut().enumerate() {
+                *quarters = *quarters >> 1 | SPREAD[key >> (4 * nibble) & 15];
+            }
         }
         for (bit, plane) in planes.iter_mut().enumerate() {
-            *plane = Places::with_bit(&bytes, bit);
+            let quarter = quarters[bit / 4] >> (16 * (bit % 4)) & 0xFFFF;
+            plane.0 |= quarter >> (16 - items.len()) << (16 * number);
         }
     }
 }
@@ -121,7 +125,7 @@ pub fn for_each_by_state<T, S: StateEnum>(
             read_keys(block, planes, |item| state(item).index());
         }
         let mut left = all;
-        while let Some((_, places)) = take_group(&mut left, planes) {
+        while let Some(places) = take_group(&mut left, planes) {
             is_in_run = places == all;
             for place in places {
                 visit(&mut block[place]);

@@ -104,11 +104,12 @@ pub trait Machine: Compiled {
     /// While the machine is not running, the one that it would start in.
     #[inline]
     fn state(&self) -> Self::State {
-        let cursor = usize::from(self.parts().0.words()[ROOT_CURSOR]);
-        match Self::State::ALL.get(cursor.wrapping_sub(2)) {
-            Some(&state) if cursor < 64 && const { leaf_cursors::<Self>() } >> cursor & 1 != 0 => state,
-            _ => Self::State::ALL[usize::from(view(self).innermost()) - 1],
+        let index = usize::from(self.parts().0.words()[ROOT_CURSOR]).wrapping_sub(2);
+        if index < const { Self::State::ALL.len() }.min(64) && const { leaves::<Self>() } >> index & 1 != 0 {
+            return Self::State::ALL[index];
         }
+        core::hint::cold_path();
+        Self::State::ALL[usize::from(view(self).innermost()) - 1]
     }
 
     /// Whether `state` is active. The ancestors of an active state are.
@@ -173,14 +174,14 @@ pub trait Machine: Compiled {
 
 impl<M: Compiled> Machine for M {}
 
-/// A bit for each cursor below 64 that is on a state with no children. It spares `state()` a look at the tables.
-const fn leaf_cursors<M: Compiled>() -> u64 {
-    let (nodes, mut id, mut cursors) = (layout::<M>().nodes, 1, 0);
-    while id < nodes.len() && id < 63 {
-        cursors |= ((nodes[id].end as usize == id + 1) as u64) << (id + 1);
+/// A bit for each of the first 64 states that has no children. It spares `state()` a look at the tables.
+const fn leaves<M: Compiled>() -> u64 {
+    let (nodes, mut id, mut leaves) = (layout::<M>().nodes, 1, 0);
+    while id < nodes.len() && id <= 64 {
+        leaves |= ((nodes[id].end as usize == id + 1) as u64) << (id - 1);
         id += 1;
     }
-    cursors
+    leaves
 }
 
 /// A machine whose calls an [`Observer`] is told about.

@@ -1,4 +1,4 @@
-//! Workers that rest for 1.8 to 5.4 seconds, then walk and dig for 0.4: nine in ten are waiting on a timer.
+//! Workers that rest for seconds, then walk and dig for 0.4: most of them are waiting on a timer.
 
 use std::time::Duration;
 
@@ -97,10 +97,11 @@ impl ByHand {
     }
 }
 
-fn bodies() -> impl Iterator<Item = Body> {
+/// Workers whose rests last `mean_ms`, give or take half.
+fn bodies(mean_ms: u16) -> impl Iterator<Item = Body> {
     let mut random = random();
     (0..AGENTS).map(move |_| {
-        let rest_ms = random.random_range(1_800..5_400);
+        let rest_ms = random.random_range(mean_ms / 2..mean_ms / 2 * 3);
         Body { next_rest_ms: random.random_range(0..rest_ms + 400), rest_ms, steps: 0, work: 0 }
     })
 }
@@ -111,7 +112,7 @@ fn play<S: 'static>(
     bodies: fn(&S) -> &[Body],
     tick: impl Fn(&mut S) + 'static,
 ) -> Contender<'static> {
-    // Until then, fewer than one in ten would be at work.
+    // Until then, too few would be at work.
     (0..50).for_each(|_| apart(&mut store, &tick));
     contender(name, move || {
         (0..TICKS_PER_ROUND).for_each(|_| apart(&mut store, &tick));
@@ -121,10 +122,11 @@ fn play<S: 'static>(
 
 fn plain<M: 'static>(
     name: &'static str,
+    mean_ms: u16,
     new: impl Fn(&mut Body) -> M,
     tick: impl Fn(&mut M, &mut Body) + 'static,
 ) -> Contender<'static> {
-    let store: (Vec<_>, Vec<_>) = bodies().map(|mut body| (new(&mut body), body)).unzip();
+    let store: (Vec<_>, Vec<_>) = bodies(mean_ms).map(|mut body| (new(&mut body), body)).unzip();
     play(
         name,
         store,
@@ -136,16 +138,23 @@ fn plain<M: 'static>(
 }
 
 pub fn run() {
-    let crowd = bodies().map(|body| (Worker::new(), body)).collect();
+    for (percent, mean_ms) in [(90, 3_600), (99, 39_600)] {
+        run_with(percent, mean_ms);
+    }
+}
+
+fn run_with(percent: u32, mean_ms: u16) {
+    let crowd = bodies(mean_ms).map(|body| (Worker::new(), body)).collect();
     let contenders = vec![
         play("Crowd", crowd, Crowd::data, |crowd| crowd.process(DT, |turn, body| turn.run((body,))).unwrap()),
-        plain("fsm-runtime, plain loop", |_| Worker::new(), |worker, body| worker.process(DT, body).unwrap()),
-        plain("hand-written match", |body| ByHand::Rest(body.rest()), ByHand::tick),
+        plain("fsm-runtime, plain loop", mean_ms, |_| Worker::new(), |worker, body| worker.process(DT, body).unwrap()),
+        plain("hand-written match", mean_ms, |body| ByHand::Rest(body.rest()), ByHand::tick),
         plain(
             "statig",
+            mean_ms,
             |body| Brain.uninitialized_state_machine().init_with_context(body),
             |brain, body| brain.handle_with_context(&(), body),
         ),
     ];
-    compare(&format!("90% waiting on timers, {AGENTS} agents"), AGENTS * TICKS_PER_ROUND, contenders);
+    compare(&format!("{percent}% waiting on timers, {AGENTS} agents"), AGENTS * TICKS_PER_ROUND, contenders);
 }

@@ -148,7 +148,10 @@ impl Page {
         self.earliest = (((ahead ^ i16::MIN) as u16).saturating_add(now as u16 + 1)).min(LATER as u16) as i16;
         let blocks = self.alarms.as_chunks::<BLOCK>().0;
         core::array::from_fn(|block| {
-            Places::with_bit(&core::array::from_fn(|at| u8::from(blocks[block][at] <= now)), 0)
+            let is_due: [u8; BLOCK] = core::array::from_fn(|place| u8::from(blocks[block][place] <= now));
+            // The product has the low bit of each of eight bytes in its top byte.
+            let gather = |bytes| u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) & 0xFF << 56;
+            Places(is_due.as_chunks().0.iter().fold(0, |bits, &bytes| bits >> 8 | gather(bytes)))
         })
     }
 }

@@ -52,7 +52,9 @@ impl<M: Machine, D> Span<'_, M, D> {
         self.sweep::<BY_LEAF>(
             nanos(dt),
             #[inline(always)]
-            |machine, cursor, id, data| lend(Tick { seat: &mut Seat { machine, id, dt, observer }, cursor }, data).0,
+            move |machine, cursor, id, data| {
+                lend(Tick { seat: &mut Seat { machine, id, dt, observer }, cursor }, data).0
+            },
         )
     }
 
@@ -68,35 +70,19 @@ impl<M: Machine, D> Span<'_, M, D> {
         for (number, (machines, keys)) in self.machines.chunks_mut(BLOCK).zip(self.keys).enumerate() {
             let (start, len) = (number * BLOCK, machines.len());
             let page = &mut self.pages[start / PAGE];
-            let mut left = Places(Places::first(len).0 & !page.asleep[start % PAGE / BLOCK].0);
-            if left.0 == 0 {
-                continue;
-            }
-            // With equal lengths, one bounds check serves all three.
-            let (data, ids) = (&mut self.data[start..][..len], &self.ids[start..][..len]);
-            let (start, clock, faults, turn) = (start as u8, self.clock, &mut faults, &mut turn);
-            let mut group = Group { places: left, machines, data, ids, keys, page, start, clock, dt, faults, turn };
-            // A turn changes only the key of an agent that is no longer left.
-            while let Some((key, places)) = take_group(&mut left, group.keys.planes::<M>()) {
-                group.places = places;
-                if const { BY_LEAF && M::IS_SPECIALISED && keys::is_exact::<M>() }
-                    && M::with_leaf(key, &mut group).is_some()
-                {
-                    continue;
-                }
-                group.run(None);
+            let awake = Places(Places::first(len).0 & !page.asleep[start % PAGE / BLOCK].0);
+            if awake.0 != 0 {
+                let (data, ids) = (&mut self.data[start..], &self.ids[start..]);
+                let books = Books { keys, page, start: start as u8, clock: self.clock, dt, faults: &mut faults };
+                sweep_block::<M, D, BY_LEAF>(awake, machines, data, ids, &mut turn, books);
             }
         }
         faults
     }
 }
 
-/// The agents of one block that are in one state.
-struct Group<'a, M, D, F> {
-    places: Places,
-    machines: &'a mut [M],
-    data: &'a mut [D],
-    ids: &'a [AgentId],
+/// Where what comes of a block's turns is written down.
+struct Books<'a> {
     keys: &'a mut Keys,
     page: &'a mut Page,
     /// Where the block starts in its page.
@@ -104,10 +90,54 @@ struct Group<'a, M, D, F> {
     clock: &'a Clock,
     dt: u64,
     faults: &'a mut Vec<(AgentId, Error)>,
-    turn: &'a mut F,
 }
 
-impl<M: Machine, D, F: FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>> Visit<M> for &mut Group<'_, M, D, F> {
+/// A function of its own, so that the optimiser knows that its arguments do not overlap.
+#[inline(never)]
+fn sweep_block<M: Machine, D, const BY_LEAF: bool>(
+    mut left: Places,
+    machines: &mut [M],
+    data: &mut [D],
+    ids: &[AgentId],
+    turn: &mut impl FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>,
+    books: Books<'_>,
+) {
+    // With equal lengths, one bounds check serves all three.
+    let (data, ids) = (&mut data[..machines.len()], &ids[..machines.len()]);
+    let keys = *books.keys;
+    let mut group = Group { places: left, machines, data, ids, turn, books };
+    // One leaf's loop follows another's in the code, since a jump to each would be mispredicted.
+    macro_rules! by_leaf {
+        ($($high:literal)*) => { $(by_leaf!($high: 0 1 2 3 4 5 6 7);)* };
+        ($high:literal: $($low:literal)*) => {$(
+            if const { BY_LEAF && M::IS_SPECIALISED && keys::is_leaf::<M>($high * 8 + $low) } {
+                group.places = keys.select::<M>(left, $high * 8 + $low);
+                left.0 &= !group.places.0;
+                M::with_leaf($high * 8 + $low + 1, &mut group);
+            }
+        )*};
+    }
+    by_leaf!(0 1 2 3 4 5 6 7);
+    while let Some(places) = take_group(&mut left, keys.planes::<M>()) {
+        group.places = places;
+        group.run(None);
+    }
+}
+
+/// The agents of one block that are in one state.
+struct Group<'a, 'b, M, D, F> {
+    places: Places,
+    machines: &'a mut [M],
+    data: &'a mut [D],
+    ids: &'a [AgentId],
+    turn: &'a mut F,
+    books: Books<'b>,
+}
+
+impl<M: Machine, D, F> Visit<M> for &mut Group<'_, '_, M, D, F>
+where
+    F: FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>,
+{
     type Out = ();
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -116,25 +146,27 @@ impl<M: Machine, D, F: FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>
     }
 }
 
-impl<M: Machine, D, F: FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>> Group<'_, M, D, F> {
+impl<M: Machine, D, F: FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>> Group<'_, '_, M, D, F> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn run(&mut self, known_cursor: Option<u16>) {
+        let books = &mut self.books;
         for place in self.places {
             let (machine, id) = (&mut self.machines[place], &self.ids[place]);
             let before = known_cursor.unwrap_or(cursor(machine));
-            if let Err(error) = (self.turn)(machine, before, id, &mut self.data[place]) {
-                note(self.faults, *id, error);
-            }
-            // The usual case comes first, where it is a constant.
+            let result = (self.turn)(machine, before, id, &mut self.data[place]);
+            // In the usual case this is a constant.
             let may_rest = if cursor(machine) == before {
                 may_rest::<M>(before)
             } else {
-                self.keys.set(place, machine);
+                books.keys.set(place, machine);
                 let can_rest = const { sleep::can_rest::<M>() };
                 can_rest && may_rest::<M>(cursor(machine))
             };
             if may_rest {
-                self.page.settle(self.start | place as u8, sleep::catch_up(machine, None), self.dt, self.clock);
+                books.page.settle(books.start | place as u8, sleep::catch_up(machine, None), books.dt, books.clock);
+            }
+            if let Err(error) = result {
+                note(books.faults, *id, error);
             }
         }
     }

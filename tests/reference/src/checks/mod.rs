@@ -1,6 +1,7 @@
 //! The tests. Each file makes one kind of claim about every generated machine.
 
 mod agreement;
+mod crowd;
 mod faults;
 mod invariants;
 mod rules;
