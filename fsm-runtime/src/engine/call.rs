@@ -7,8 +7,9 @@ use fsm_model::layout::{BUSY_WORD, Layout, ROOT_CURSOR, flag};
 
 use super::entry::Mode;
 use super::mail::{Letter, Status};
+use super::tick::Tick;
 use super::view::STOPPED;
-use super::{Any, Compiled, Handlers, Memory, Model, Packed, Parts, Post, Run, Verdict, View, Watch};
+use super::{Any, Compiled, Fsm, Handlers, Memory, Model, Packed, Post, Reply, Run, Verdict, View, Watch};
 use crate::error::Trail;
 use crate::{Error, Outcome, StateEnum};
 
@@ -38,11 +39,12 @@ pub(crate) fn open<'a, M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
     observer: &'a mut O,
 ) -> Run<'a, M, C, O> {
     let (cells, data, mailbox) = machine.parts_mut();
-    Run::new(Parts { layout: layout::<M>(), cells, data, mail: mailbox.mail(), dt }, context, observer)
+    Run { fsm: Fsm::new(const { layout::<M>() }, cells, mailbox.mail(), dt), data, context: Some(context), observer }
 }
 
 /// One tick.
 #[inline(always)]
+#[allow(clippy::redundant_pattern_matching, reason = "`is_some` is a call in debug builds")]
 pub fn process<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
     machine: &mut M,
     dt: Duration,
@@ -53,7 +55,9 @@ pub fn process<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
     if O::IS_ACTIVE && run.fsm.word(ROOT_CURSOR) != 0 {
         run.report_tick();
     }
-    if run.begin() && run.tick() {
+    if run.begin()
+        && let Some(_) = run.step(Tick)
+    {
         return run.finish();
     }
     // The slow path gets its own `Run`, so that this one can live in registers.
@@ -206,8 +210,12 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
 
     #[inline(always)]
     fn finish_send(&mut self, event: M::Event, verdict: Verdict) -> Result<Outcome, Error> {
-        self.file(event, verdict, self.fsm.mail.len());
-        self.finish()?;
+        if const { O::IS_ACTIVE || M::USES & MAIL != 0 || M::HELD > 0 } {
+            self.file(event, verdict, usize::MAX);
+        }
+        if uses!(M, MAIL | flag::GUARDED) {
+            self.finish()?;
+        }
         Ok(verdict.into())
     }
 
@@ -273,11 +281,13 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
 
     /// Passes an event through the machine. `None`, with nothing done, if it is not ready for one.
     #[inline(always)]
+    #[allow(clippy::question_mark, reason = "`?` is a call in debug builds")]
     fn show(&mut self, event: &M::Event, is_new: bool) -> Option<Verdict> {
-        if is_new {
+        if uses!(M, flag::BEFORE | flag::SUB) && is_new {
             self.before(event);
         }
-        Some(self.offer(event)?.verdict)
+        let Some(Reply { verdict, .. }) = self.offer(event) else { return None };
+        Some(verdict)
     }
 
     /// The one copy of [`Run::show`] that all but the usual path share.

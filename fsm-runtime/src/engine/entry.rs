@@ -47,7 +47,9 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn enter_to<T: Place<M>>(&mut self, domain: Id, target: Id) {
         self.enter_path::<T>(domain, target);
-        self.enter_below::<T>(target);
+        if const { T::MAY & (flag::INLINE | flag::SPLIT | flag::SUB) != 0 } {
+            self.enter_below::<T>(target);
+        }
         if uses!(M, flag::PARALLEL) {
             self.enter_later_siblings::<T>(domain, target);
         }
@@ -158,9 +160,13 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         if has!(P, node, flag::INIT) {
             call!(self, init(node.id));
         }
-        *self.fsm.word_mut(node.cursor as usize) = node.id + 1;
-        self.note_active::<P>(node.id);
-        self.observer.note(Change::Enter, node.id);
+        self.fsm.cells.words_mut()[node.cursor as usize] = node.id + 1;
+        if has!(P, node, flag::REMEMBERED | flag::FINAL) {
+            self.note_active::<P>(node.id);
+        }
+        if O::TAKES_NOTES {
+            self.observer.note(Change::Enter, node.id);
+        }
         if O::IS_ACTIVE {
             self.report(node.id, |observer, state| observer.enter(state));
         }

@@ -4,7 +4,7 @@ use fsm_model::chart::Id;
 use fsm_model::layout::{Node, flag};
 
 use super::nested::Control;
-use super::{Any, Change, Flow, Fsm, Handlers, Model, Place, Run, Visit, Watch};
+use super::{Any, Change, Flow, Fsm, Handlers, Memory, Model, Place, Run, Visit, Watch};
 
 /// Exits from a leaf up to a state on its track, which stays.
 struct ExitTo<'r, R>(&'r mut R, Id);
@@ -29,7 +29,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         let node = node!(self, P, state);
         if has!(P, node, flag::INLINE) {
             if const { P::IS_KNOWN && P::MAY & flag::EXIT_BELOW == 0 && !O::TAKES_NOTES } {
-                *self.fsm.word_mut(node.cursor as usize) = node.id + 1;
+                self.fsm.cells.words_mut()[node.cursor as usize] = node.id + 1;
             } else if EXACT || (L::IS_KNOWN && self.fsm.cursor(node) == leaf + 1) {
                 ExitTo(self, node.id).visit::<L>(leaf);
             } else {
@@ -111,8 +111,10 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         if has!(P, node, flag::EXIT) {
             call!(self, exit(node.id));
         }
-        *self.fsm.word_mut(node.cursor as usize) = if has!(P, node, flag::TRACK) { 0 } else { node.parent + 1 };
-        self.observer.note(Change::Exit, node.id);
+        self.fsm.cells.words_mut()[node.cursor as usize] = if has!(P, node, flag::TRACK) { 0 } else { node.parent + 1 };
+        if O::TAKES_NOTES {
+            self.observer.note(Change::Exit, node.id);
+        }
         if O::IS_ACTIVE {
             self.report_lapsed_degrees(node);
             self.report(node.id, |observer, state| observer.exit(state));

@@ -8,6 +8,9 @@ use fsm_model::layout::{Route, flag};
 use super::fsm::NO_REQUEST;
 use super::{Any, Flow, Follow, Handlers, Place, Reply, Run, Verdict, Watch, Way};
 
+/// The routes that may come to less than a transition wherever they are declared.
+const INTERCEPTED: flag::Flags = flag::REFUSABLE | flag::STAY | flag::HOLDS;
+
 /// A request by the state `P`. `L` was its track's leaf, and still is if `EXACT`.
 struct Answer<'r, R, E, L, P, const EXACT: bool> {
     run: &'r mut R,
@@ -24,7 +27,9 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized, L: Place<M>, P: Place<M>, const EXACT
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn follow<W: Way<M>>(self, index: u32) -> Reply {
         let Self { run, leaf, event, .. } = self;
-        if let Some(verdict) = run.intercept::<P, W>(index, event) {
+        if const { W::MAY & INTERCEPTED != 0 || P::MAY & flag::LATENCY != 0 || M::USES & flag::PARALLEL != 0 }
+            && let Some(verdict) = run.intercept::<P, W>(index, event)
+        {
             return Reply::still(verdict);
         }
         run.take_and_settle::<L, P, W, EXACT>(leaf, index, event)
@@ -127,13 +132,17 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         if has!(W, route, flag::LEAVES_TRACK) {
             self.aside::<P, _>(|run| run.exit_children(route.domain));
         } else {
-            self.exit_below::<L, P, EXACT>(leaf, route.source);
+            if const { P::MAY & (flag::INLINE | flag::SPLIT | flag::SUB) != 0 } {
+                self.exit_below::<L, P, EXACT>(leaf, route.source);
+            }
             if has!(W, route, flag::INWARD) {
             } else {
                 self.exit_up::<P>(route.source, route.domain);
             }
         }
-        self.act::<W>(route, event);
+        if has!(W, route, flag::ACTS) {
+            self.act::<W>(route, event);
+        }
         self.enter_to::<W::Target>(route.domain, route.target);
     }
 
