@@ -20,6 +20,7 @@ macro_rules! wide {
 wide!(
     A0 A1 A2 A3 A4 A5 A6 A7 A8 A9 B0 B1 B2 B3 B4 B5 B6 B7 B8 B9
     C0 C1 C2 C3 C4 C5 C6 C7 C8 C9 D0 D1 D2 D3 D4 D5 D6 D7 D8 D9
+    E0 E1 E2 E3 E4 E5 E6 E7 E8 E9 F0 F1 F2 F3 F4 F5 F6 F7 F8 F9 G0 G1 G2 G3 G4 G5 G6 G7 G8 G9
 );
 
 /// Random states, in runs.
@@ -69,12 +70,14 @@ fn long_runs_are_visited_once_and_grouping_resumes_after_them() {
 }
 
 #[test]
-fn a_crowd_of_a_wide_machine_has_that_order_too() {
+fn a_crowd_of_a_wide_machine_has_that_order_but_for_states_64_apart() {
     let (states, mut visits) = (states::<WideState>(900, 2), Vec::new());
     let mut crowd: Crowd<_, _> = (0..states.len()).map(|place| (Wide::new(), place)).collect();
     for id in crowd.iter().map(|agent| agent.id).collect::<Vec<_>>() {
         crowd.update(id, |wide, &mut place| wide.set_state(states[place], &mut visits, place)).unwrap().unwrap();
     }
     crowd.process(ms(1), |turn, &mut place| turn.run((&mut visits, place))).unwrap();
-    assert_eq!(visits, by_block_state_and_place(&states));
+    let mut expected: Vec<_> = (0..states.len()).collect();
+    expected.sort_by_key(|&place| (place / 64, states[place].id() % 64));
+    assert_eq!(visits, expected);
 }

@@ -36,6 +36,21 @@ fn agents_go_by_state_and_then_by_place() {
 }
 
 #[test]
+fn agents_go_by_the_top_of_their_stack() {
+    state_machine! {
+        machine Stacked(name: u32, book: &mut Vec<u32>) {
+            stack;
+            OnUpdate { book.push(name); }
+            State Sit { transition push Stand if name % 2 == 0; }
+            State Stand { transition pop if name == 2; }
+        }
+    }
+    let (mut pupils, mut book): (Crowd<_, _>, _) = ((0..4).map(|name| (Stacked::new(), name)).collect(), Vec::new());
+    (0..3).for_each(|_| pupils.process(ms(1), |turn, name| turn.run((*name, &mut book))).unwrap());
+    assert_eq!(book, [0, 1, 2, 3, 1, 3, 0, 2, 1, 2, 3, 0]);
+}
+
+#[test]
 fn every_agent_has_one_turn_and_a_clone_has_the_same_order() {
     for len in [0, 1, 255, 256, 257, 700] {
         let mut pupils: Crowd<_, _> = (0..len).map(|name| (Pupil::new(), name)).collect();

@@ -1,12 +1,13 @@
 //! Many agents on each tick: in a `Crowd`, in a slice taken by state, and in plain loops.
 
 mod heavy;
+mod stacked;
 mod waiting;
 
 use std::borrow::BorrowMut;
 
 use fsm_runtime::rand::RngExt;
-use fsm_runtime::{Crowd, for_each_by_state};
+use fsm_runtime::{Crowd, Drive, for_each_by_state};
 
 use crate::guard::peers::{Boxed, ByHand, RustFsm, Smlang, Statig};
 use crate::guard::{DT, Guard, Npc, Polled};
@@ -86,32 +87,28 @@ impl Script {
         )
     }
 
-    fn by_state<C: Context>(&self) -> Contender<'_> {
-        let store: Vec<_> = self.contexts().map(|context: C| (Guard::new(), context)).collect();
+    fn by_state<G: Ours, C: Context>(&self) -> Contender<'_> {
+        let store: Vec<_> = self.contexts().map(|context: C| (G::default(), context)).collect();
         self.play(
             "for_each_by_state",
             store,
             |store| store,
             |item| item.1.borrow_mut(),
             |store| {
-                for_each_by_state(
-                    store,
-                    |item| item.0.state(),
-                    |item| item.0.process(DT, item.1.borrow_mut()).unwrap(),
-                );
+                for_each_by_state(store, |item| item.0.state(), |item| item.0.tick(item.1.borrow_mut()));
             },
         )
     }
 
-    fn crowd<C: Context>(&self) -> Contender<'_> {
-        let crowd = self.contexts().map(|context: C| (Guard::new(), context)).collect();
+    fn crowd<G: Ours, C: Context>(&self) -> Contender<'_> {
+        let crowd = self.contexts().map(|context: C| (G::default(), context)).collect();
         self.play("Crowd", crowd, Crowd::data_mut, C::borrow_mut, |crowd| {
             crowd.process(DT, |turn, context| turn.run((context.borrow_mut(),))).unwrap();
         })
     }
 
-    fn threads<C: Context>(&self) -> Contender<'_> {
-        let crowd = self.contexts().map(|context: C| (Guard::new(), context)).collect();
+    fn threads<G: Ours, C: Context>(&self) -> Contender<'_> {
+        let crowd = self.contexts().map(|context: C| (G::default(), context)).collect();
         self.play("Crowd, par_process", crowd, Crowd::data_mut, C::borrow_mut, |crowd| {
             crowd.par_process(DT, |turn, context| turn.run((context.borrow_mut(),))).unwrap();
         })
@@ -127,6 +124,11 @@ impl Script {
 fn apart<S>(store: &mut S, tick: &impl Fn(&mut S)) {
     tick(store);
 }
+
+/// A guard that `state_machine!` made.
+trait Ours: Polled + for<'a> Drive<(&'a mut Npc,)> + Send + 'static {}
+
+impl<G: Polled + for<'a> Drive<(&'a mut Npc,)> + Send + 'static> Ours for G {}
 
 /// What each agent has besides its machine.
 trait Context: BorrowMut<Npc> + From<Npc> + Send + 'static {}
@@ -158,9 +160,9 @@ pub fn run_mixed() {
     for (agents, percent) in [(1_000, 1), (100_000, 1), (1_000_000, 1), (100_000, 10)] {
         let script = Script::new(agents, 0..5, percent);
         let contenders = [
-            Script::crowd::<Npc>,
-            Script::threads::<Npc>,
-            Script::by_state::<Npc>,
+            Script::crowd::<Guard, Npc>,
+            Script::threads::<Guard, Npc>,
+            Script::by_state::<Guard, Npc>,
             Script::plain::<Guard, Npc>,
             Script::plain::<ByHand, Npc>,
             Script::plain::<Statig, Npc>,
@@ -175,13 +177,14 @@ pub fn run_mixed() {
 
 /// The cases in which grouping has little to gain.
 pub fn run_adverse() {
-    fn against_a_loop<C: Context>(title: &str, script: &Script) {
-        script.compare(title, vec![script.plain::<Guard, C>(), script.crowd::<C>(), script.by_state::<C>()]);
+    fn against_a_loop<G: Ours, C: Context>(title: &str, script: &Script) {
+        script.compare(title, vec![script.plain::<G, C>(), script.crowd::<G, C>(), script.by_state::<G, C>()]);
     }
     for agents in [1_000, 100_000, 1_000_000] {
-        against_a_loop::<Npc>("lockstep", &Script::new(agents, 1..2, 0));
+        against_a_loop::<Guard, Npc>("lockstep", &Script::new(agents, 1..2, 0));
     }
     for agents in [100_000, 1_000_000] {
-        against_a_loop::<Large>("mixed states, 128-byte context", &Script::new(agents, 0..5, 1));
+        against_a_loop::<Guard, Large>("mixed states, 128-byte context", &Script::new(agents, 0..5, 1));
     }
+    against_a_loop::<stacked::Stacked, Npc>("mixed states in a stack", &Script::new(100_000, 0..5, 1));
 }

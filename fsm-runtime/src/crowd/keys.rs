@@ -3,7 +3,7 @@
 use fsm_model::layout::{ROOT_CURSOR, flag};
 
 use crate::by_state::{Places, bits_for};
-use crate::engine::call::layout;
+use crate::engine::call::{layout, view};
 use crate::engine::{Compiled, Memory};
 
 /// In a machine with more states than these bits can number, some share a group.
@@ -19,13 +19,31 @@ const fn bits_needed<M: Compiled>() -> usize {
     bits_for(layout::<M>().nodes.len() + 1)
 }
 
-/// Whether this key is the id of a leaf, and of no other state.
-pub(super) const fn is_leaf<M: Compiled>(key: usize) -> bool {
-    let nodes = layout::<M>().nodes;
-    bits_needed::<M>() <= MAX_BITS && key < nodes.len() && !nodes[key].has(flag::INLINE)
+/// What agents are grouped by: the id that the root's cursor is on or, if that state's children have cursors, the id
+/// that its first active child's is on. A machine that is not running has the number after all ids.
+#[inline(always)]
+pub(super) fn key<M: Compiled>(machine: &M) -> usize {
+    let view = view(machine);
+    let mut cursor = cursor(machine);
+    if const { M::USES & flag::SPLIT != 0 }
+        && let Some(owner) = view.state_in(ROOT_CURSOR).filter(|leaf| leaf.has(flag::SPLIT))
+        && let Some(child) = if owner.has(flag::STACK) { view.top(owner) } else { view.active_children(owner).next() }
+    {
+        cursor = view.words[child.cursor as usize];
+    }
+    usize::from(cursor.wrapping_sub(1)).min(view.layout.nodes.len())
 }
 
-/// The low bits of the id that each agent's cursor is on. Agents that are not running have the next after all ids.
+/// Whether all agents with this key, and no others, have the root's cursor on the state with that id.
+pub(super) const fn is_leaf<M: Compiled>(key: usize) -> bool {
+    let nodes = layout::<M>().nodes;
+    bits_needed::<M>() <= MAX_BITS
+        && key < nodes.len()
+        && nodes[key].cursor as usize == ROOT_CURSOR
+        && !nodes[key].has(flag::INLINE | flag::SPLIT)
+}
+
+/// The low bits of each agent's [`key`].
 #[derive(Clone, Copy, Default)]
 pub(super) struct Keys([Places; MAX_BITS]);
 
@@ -46,8 +64,7 @@ impl Keys {
     }
 
     #[inline(always)]
-    pub fn set<M: Compiled>(&mut self, place: usize, machine: &M) {
-        let key = usize::from(cursor(machine).wrapping_sub(1)).min(layout::<M>().nodes.len());
+    pub fn set<M: Compiled>(&mut self, place: usize, key: usize) {
         for bit in 0..self.planes::<M>().len() {
             self.0[bit].set(place, key >> bit & 1 != 0);
         }

@@ -129,7 +129,7 @@ impl<M: Machine, D> Crowd<M, D> {
 
     /// Notes the state of an agent that is awake, and lets it sleep if it is idle.
     fn file(&mut self, place: usize) {
-        self.keys[place / BLOCK].set(place % BLOCK, &self.machines[place]);
+        self.keys[place / BLOCK].set::<M>(place % BLOCK, keys::key(&self.machines[place]));
         self.sleep.settle(place, &mut self.machines[place]);
     }
 

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::time::Duration;
 
 use fsm_model::chart::Id;
-use fsm_model::layout::nanos;
+use fsm_model::layout::{flag, nanos};
 
 use super::keys::{self, Keys, cursor};
 use super::sleep::{self, Clock, PAGE, Page};
@@ -31,7 +31,10 @@ impl<M: Machine, D> Crowd<M, D> {
     pub(super) fn with_span<T>(&mut self, sweep: impl FnOnce(Span<'_, M, D>) -> T) -> T {
         let Self { machines, data, roster, sleep, keys, is_unfiled, .. } = self;
         if core::mem::replace(is_unfiled, true) {
-            machines.iter().enumerate().for_each(|(place, machine)| keys[place / BLOCK].set(place % BLOCK, machine));
+            machines
+                .iter()
+                .enumerate()
+                .for_each(|(place, machine)| keys[place / BLOCK].set::<M>(place % BLOCK, keys::key(machine)));
         }
         let result =
             sweep(Span { pages: &mut sleep.pages, keys, machines, data, ids: roster.ids(), clock: &sleep.clock });
@@ -150,17 +153,22 @@ impl<M: Machine, D, F: FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn run(&mut self, known_cursor: Option<u16>) {
         let books = &mut self.books;
+        // Only the bits that are kept matter, and in those all of the group are alike.
+        let key_before =
+            if known_cursor.is_some() { 0 } else { keys::key(&self.machines[self.places.0.ilog2() as usize]) };
         for place in self.places {
             let (machine, id) = (&mut self.machines[place], &self.ids[place]);
-            let before = known_cursor.unwrap_or(cursor(machine));
-            let result = (self.turn)(machine, before, id, &mut self.data[place]);
-            // In the usual case this is a constant.
-            let may_rest = if cursor(machine) == before {
-                may_rest::<M>(before)
-            } else {
-                books.keys.set(place, machine);
-                let can_rest = const { sleep::can_rest::<M>() };
-                can_rest && may_rest::<M>(cursor(machine))
+            let result = (self.turn)(machine, known_cursor.unwrap_or(cursor(machine)), id, &mut self.data[place]);
+            let may_rest = match known_cursor {
+                // The usual case, in which this is a constant.
+                Some(before) if before == cursor(machine) => may_rest(machine, usize::from(before) - 1),
+                _ => {
+                    let key = keys::key(machine);
+                    if known_cursor.is_some() || key != key_before {
+                        books.keys.set::<M>(place, key);
+                    }
+                    (const { sleep::can_rest::<M>() } || known_cursor.is_none()) && may_rest(machine, key)
+                }
             };
             if may_rest {
                 books.page.settle(books.start | place as u8, sleep::catch_up(machine, None), books.dt, books.clock);
@@ -172,9 +180,12 @@ impl<M: Machine, D, F: FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>
     }
 }
 
+/// A quick test that rules out most agents who have work on every tick.
 #[inline(always)]
-fn may_rest<M: Machine>(cursor: u16) -> bool {
-    layout::<M>().nodes.get(usize::from(cursor.wrapping_sub(1))).is_none_or(idle::may_rest::<M>)
+fn may_rest<M: Machine>(machine: &M, key: usize) -> bool {
+    let nodes = layout::<M>().nodes;
+    let leaf = nodes.get(usize::from(cursor(machine).wrapping_sub(1)));
+    leaf.is_none_or(idle::may_be_done::<M>) || nodes.get(key).is_some_and(|node| !node.has(flag::RESTLESS))
 }
 
 #[cold]

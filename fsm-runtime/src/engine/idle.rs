@@ -18,8 +18,9 @@ pub const fn may_rest<M: Model>(leaf: &Node) -> bool {
     !leaf.has(flag::RESTLESS) || may_be_done::<M>(leaf)
 }
 
+/// Whether a machine may be done while its root's cursor is on this state.
 #[inline(always)]
-const fn may_be_done<M: Model>(leaf: &Node) -> bool {
+pub const fn may_be_done<M: Model>(leaf: &Node) -> bool {
     uses!(M, flag::FINAL | flag::SUB) && leaf.has(flag::MAY_END)
 }
 
