@@ -9,10 +9,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::model::LoadedRun;
 use super::{Blueprint, Instance, Name, Vocabulary};
-use crate::Stream;
-use crate::engine::{Any, Memory, Packed, Unobserved};
+use crate::engine::{Any, Unobserved};
 use crate::live::facts::{Image, Status};
-use crate::live::{CellsMut, Stored};
+use crate::live::{CellsMut, CellsRef, Stored};
 use crate::save::{LoadError, Names, Progress, VERSION, capture, check_version, restore};
 
 /// An [`Instance`] as it was saved, without its blueprint. [`Blueprint::restore`] makes an instance of it.
@@ -122,8 +121,8 @@ impl<V: Vocabulary> Stored for Instance<V> {
         self.blueprint.0.plan.layout()
     }
 
-    fn cells(&self) -> (&[u16], &[Packed<u64>], &[Packed<f32>], &[Stream]) {
-        (self.store.words(), self.store.times(), &[], self.store.streams())
+    fn cells(&self) -> CellsRef<'_> {
+        CellsRef::of(&self.store)
     }
 
     fn cells_mut(&mut self) -> &mut dyn CellsMut {

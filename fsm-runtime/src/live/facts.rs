@@ -85,11 +85,11 @@ impl View<'_, '_> {
 
 impl<'a> Image<'a> {
     pub fn of(machine: &'a dyn Stored) -> Self {
-        Self { machine, layout: machine.layout(), words: machine.cells().0, role: Role::Present }
+        Self { machine, layout: machine.layout(), words: machine.cells().words, role: Role::Present }
     }
 
     pub fn stream(&self) -> Option<Stream> {
-        self.machine.cells().3.first().copied()
+        self.machine.cells().streams.first().copied()
     }
 
     pub fn status(&self) -> Status {
@@ -211,7 +211,7 @@ impl<'a> Image<'a> {
         let has_shares = node.has(flag::FUZZY | flag::CONCURRENT) && self.keeps_shares(node);
         let shares = self.layout.children(node).take_while(move |_| has_shares).map(|child| {
             if node.has(flag::FUZZY) {
-                Fact::Degree(child.id, self.machine.cells().2[child.share as usize].0.to_bits())
+                Fact::Degree(child.id, self.machine.cells().degrees[child.share as usize].0.to_bits())
             } else {
                 Fact::Credits(child.id, self.view().credits(child))
             }
@@ -222,7 +222,7 @@ impl<'a> Image<'a> {
     }
 
     fn time(&self, cell: u32) -> u64 {
-        self.machine.cells().1[cell as usize].0
+        self.machine.cells().times[cell as usize].0
     }
 
     fn times(&self, node: &Node) -> impl Iterator<Item = Fact> {

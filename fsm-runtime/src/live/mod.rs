@@ -13,7 +13,7 @@ use fsm_model::chart::Id;
 
 use facts::Image;
 #[cfg(all(feature = "serde", feature = "xml"))]
-pub(crate) use stored::CellsMut;
+pub(crate) use stored::{CellsMut, CellsRef};
 pub use stored::{Guest, Stored, Work, lend};
 
 use crate::engine::Compiled;

@@ -13,7 +13,7 @@ pub trait Stored {
     /// Its tables.
     fn layout(&self) -> Layout<'_>;
     /// Its words, times, degrees and streams.
-    fn cells(&self) -> (&[u16], &[Packed<u64>], &[Packed<f32>], &[Stream]);
+    fn cells(&self) -> CellsRef<'_>;
     /// The same, to be written.
     fn cells_mut(&mut self) -> &mut dyn CellsMut;
 
@@ -41,7 +41,21 @@ pub trait Stored {
     fn lend_guest(&mut self, _state: Id, _work: &mut Work<'_>) {}
 }
 
-/// [`Memory`] without its types.
+/// [`Memory`] without its types, to be read.
+pub struct CellsRef<'a> {
+    pub(crate) words: &'a [u16],
+    pub(crate) times: &'a [Packed<u64>],
+    pub(crate) degrees: &'a [Packed<f32>],
+    pub(crate) streams: &'a [Stream],
+}
+
+impl<'a> CellsRef<'a> {
+    pub(crate) fn of(cells: &'a impl Memory) -> Self {
+        Self { words: cells.words(), times: cells.times(), degrees: cells.degrees(), streams: cells.streams() }
+    }
+}
+
+/// [`Memory`] without its types, to be written.
 pub trait CellsMut {
     /// See [`Memory::words`].
     fn word(&mut self, index: usize) -> &mut u16;
@@ -94,7 +108,7 @@ impl<'a> Guest<'a> {
     }
 
     pub(crate) fn is_running(&self) -> bool {
-        self.machine.cells().0[ROOT_CURSOR] != 0
+        self.machine.cells().words[ROOT_CURSOR] != 0
     }
 }
 
@@ -112,9 +126,8 @@ impl<M: Compiled> Stored for M {
         *layout::<M>()
     }
 
-    fn cells(&self) -> (&[u16], &[Packed<u64>], &[Packed<f32>], &[Stream]) {
-        let cells = self.parts().0;
-        (cells.words(), cells.times(), cells.degrees(), cells.streams())
+    fn cells(&self) -> CellsRef<'_> {
+        CellsRef::of(self.parts().0)
     }
 
     fn cells_mut(&mut self) -> &mut dyn CellsMut {

@@ -66,7 +66,7 @@ impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
     }
 
     fn view(&self) -> View<'_, '_> {
-        View::new(&self.layout, self.machine.cells().0)
+        View::new(&self.layout, self.machine.cells().words)
     }
 
     fn name(&self, node: &Node) -> Cow<'a, str> {

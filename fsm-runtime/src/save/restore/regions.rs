@@ -81,7 +81,7 @@ impl<Text: AsRef<str>> Restorer<'_, Text> {
     }
 
     fn has_degrees(&self, owner: &Node) -> bool {
-        self.layout.children(owner).any(|child| self.machine.cells().2[child.share as usize].0 > 0.0)
+        self.layout.children(owner).any(|child| self.machine.cells().degrees[child.share as usize].0 > 0.0)
     }
 
     /// Gives one child the whole membership of a region that needs degrees and has none.
