@@ -38,7 +38,7 @@ macro_rules! tables {
             }
 
             #[inline(always)]
-            fn row<'a>($name: &'a mut Self::Columns<'_>, $index: usize) -> Option<$row> {
+            fn row<'a>($name: &'a mut Self::Columns<'_>, $index: usize) -> Option<Self::Row<'a>> {
                 $body
             }
         }
