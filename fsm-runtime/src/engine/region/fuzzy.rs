@@ -21,8 +21,11 @@ impl<M: Model> Fsm<'_, M> {
             let (from, to) = (fsm.layout().node(route.source), fsm.layout().node(route.target));
             let held = fsm.share(from);
             let moved = if held * (1.0 - factor) < DUST { held } else { held * factor };
-            fsm.set_share(from, held - moved);
-            fsm.set_share(to, fsm.share(to) + moved);
+            // Neither a subnormal, nor the NaN of an infinite factor on nothing.
+            if moved >= f32::MIN_POSITIVE {
+                fsm.set_share(from, held - moved);
+                fsm.set_share(to, fsm.share(to) + moved);
+            }
         }
         factor > 0.0
     }
