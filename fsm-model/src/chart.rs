@@ -224,6 +224,15 @@ impl<Text> Edge<Text> {
     }
 }
 
+impl Edge {
+    /// A plain transition with no chance or weight, in few tokens. An empty guard is none.
+    #[doc(hidden)]
+    pub const fn plain(source: Id, line: u16, trigger: Trigger, target: Id, guard: &'static str) -> Self {
+        let guard = if guard.is_empty() { None } else { Some(guard) };
+        Self { source, line, trigger, target: Target::State(target), guard, chance: None, weight: None }
+    }
+}
+
 impl Target {
     /// The state that the target names.
     pub const fn state(self) -> Option<Id> {

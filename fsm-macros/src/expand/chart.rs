@@ -63,6 +63,10 @@ fn state(state: &State<String>) -> TokenStream {
 
 fn edge(edge: &Edge<String>) -> TokenStream {
     let Edge { source, line, trigger: edge_trigger, target, guard, chance, weight } = edge;
+    if let (Target::State(target), None, None) = (target, chance, weight) {
+        let (trigger, guard) = (trigger(edge_trigger), guard.as_deref().unwrap_or_default());
+        return quote!(Edge::plain(#source, #line, Trigger::#trigger, #target, #guard));
+    }
     let target = match target {
         Target::State(id) => quote!(State(#id)),
         Target::Stay => quote!(Stay),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fsm_model::syntax::resolved::{Alternative, Events, Handler, Item, Pattern, TriggerCode};
+use fsm_model::syntax::resolved::{Alternative, Code, Events, Handler, Item, Pattern, TriggerCode};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -109,10 +109,11 @@ impl Expansion<'_> {
         quote!(#[allow(deprecated, unreachable_patterns)] match *__fsm_event { #(#arms)* _ => "?" })
     }
 
-    /// Runs `then` with the pattern's bindings if `__fsm_event` matches it.
-    pub(super) fn on_event(&self, pattern: &Pattern, then: &TokenStream) -> TokenStream {
-        let pattern = alternatives(pattern);
-        quote!(match __fsm_event { #pattern if true => { #then } _ => {} })
+    /// Runs `then` with the pattern's bindings if `__fsm_event` matches it and the guard holds.
+    pub(super) fn on_event(&self, pattern: &Pattern, guard: Option<&Code>, then: &TokenStream) -> TokenStream {
+        // With a guard of some kind, the last arm never counts as unreachable.
+        let (pattern, guard) = (alternatives(pattern), guard.map_or_else(|| quote!(true), |guard| self.code(guard)));
+        quote!(match __fsm_event { #pattern if #guard => { #then } _ => {} })
     }
 
     /// Binds the fields of the event that a `do` block reads.

@@ -67,13 +67,16 @@ impl<'e, 'a> Functions<'e, 'a> {
             let index = Index { index: index as u32, span };
             quote_spanned!(span=> __fsm_context.#index)
         });
+        let has_data = !expansion.data.slots.is_empty();
+        let data_param = has_data.then(|| quote!(__fsm_data: &mut <#machine as __fsm::Model>::Data,));
+        let data_arg = has_data.then(|| quote!(__fsm_data,));
         Self {
             expansion,
             items: TokenStream::new(),
             arms: BTreeMap::new(),
             count: 0,
-            params: quote!(fsm: &mut __fsm::Fsm<'_, #machine>, __fsm_data: &mut <#machine as __fsm::Model>::Data, #(#params),*),
-            args: quote!(fsm, __fsm_data, #(#args),*),
+            params: quote!(fsm: &mut __fsm::Fsm<'_, #machine>, #data_param #(#params),*),
+            args: quote!(fsm, #data_arg #(#args),*),
         }
     }
 
@@ -102,7 +105,8 @@ impl<'e, 'a> Functions<'e, 'a> {
 
     fn add_arm(&mut self, hook: &'static str, keys: &[Literal], calls: &[TokenStream]) {
         if !calls.is_empty() {
-            self.arms.entry(hook).or_default().extend(quote!(#(#keys)|* => { #(#calls);* }));
+            let calls = if let [call] = calls { quote!(#call,) } else { quote!({ #(#calls;)* }) };
+            self.arms.entry(hook).or_default().extend(quote!(#(#keys)|* => #calls));
         }
     }
 
@@ -149,7 +153,7 @@ impl<'e, 'a> Functions<'e, 'a> {
                     self.add_arm("periodic", periods.next().as_slice(), &[call]);
                 }
                 Handler::Before(pattern, guard) => {
-                    let code = expansion.on_event(pattern, &expansion.guarded(guard.as_ref(), &code));
+                    let code = expansion.on_event(pattern, guard.as_ref(), &code);
                     befores.push(self.declare("before", scope, &code));
                 }
                 Handler::Event(..) => {}
@@ -168,10 +172,10 @@ impl<'e, 'a> Functions<'e, 'a> {
                 Item::Handler(Handler::Event(pattern, guard), block) => {
                     let block = expansion.code(block);
                     let consume = quote!(fsm.__consume(); if true { #block; } return;);
-                    ("offer", expansion.on_event(pattern, &expansion.guarded(guard.as_ref(), &consume)))
+                    ("offer", expansion.on_event(pattern, guard.as_ref(), &consume))
                 }
                 Item::Handler(..) => continue,
-                Item::Defer(pattern) => ("offer", expansion.on_event(pattern, &quote!(fsm.__defer(); return;))),
+                Item::Defer(pattern) => ("offer", expansion.on_event(pattern, None, &quote!(fsm.__defer(); return;))),
                 Item::Line(line) => {
                     if let TriggerCode::When(condition) = &line.trigger {
                         samples.extend(expansion.sample(line, condition));

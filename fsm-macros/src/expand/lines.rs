@@ -13,20 +13,23 @@ impl Expansion<'_> {
     /// Code that asks for the line's transition and returns if the line matches, and otherwise falls through.
     pub(super) fn line(&self, line: &Line) -> TokenStream {
         let edge = number(first_edge(line));
-        let test = self.guarded(line.guard.as_ref(), &self.attempt(line));
+        let attempt = self.attempt(line);
+        if let TriggerCode::Event(pattern) = &line.trigger {
+            let test = self.on_event(pattern, line.guard.as_ref(), &attempt);
+            // The `do` block, which runs elsewhere, may be the only one to use a field.
+            let quiet = line.action.is_some().then(|| quote!(#[allow(unused_variables)]));
+            return quote!(#quiet #test);
+        }
+        let test = self.guarded(line.guard.as_ref(), &attempt);
         match &line.trigger {
-            TriggerCode::Event(pattern) => {
-                let test = self.on_event(pattern, &test);
-                // The `do` block, which runs elsewhere, may be the only one to use a field.
-                let quiet = line.action.is_some().then(|| quote!(#[allow(unused_variables)]));
-                quote!(#quiet #test)
-            }
             TriggerCode::After(_) | TriggerCode::Every(_) => quote!(if fsm.__is_due(#edge) { #test }),
             TriggerCode::When(_) => {
                 let rose = rose(line);
                 quote!(if #rose { #test })
             }
-            TriggerCode::Polled | TriggerCode::Enter | TriggerCode::Done => test,
+            // The test keeps what follows an unconditional line from counting as unreachable.
+            _ if line.guard.is_none() => quote!(if true { #test }),
+            _ => test,
         }
     }
 
@@ -46,7 +49,7 @@ impl Expansion<'_> {
         self.guarded(line.guard.as_ref(), &self.rolled(line, moving))
     }
 
-    pub(super) fn guarded(&self, guard: Option<&Code>, then: &TokenStream) -> TokenStream {
+    fn guarded(&self, guard: Option<&Code>, then: &TokenStream) -> TokenStream {
         match guard.map(|guard| self.code(guard)) {
             // Unlike an `if`, an arm's guard takes a struct literal.
             Some(guard) => quote!(match () { () if #guard => { #then } _ => {} }),
@@ -112,8 +115,7 @@ impl Expansion<'_> {
         } else {
             quote!(if fsm.__needs_args(#edge) { #ask } else { fsm.set_state(#edge) })
         };
-        // The test keeps what follows an unconditional line from counting as unreachable.
-        quote!(#ask; if true { return; })
+        quote!(#ask; return;)
     }
 }
 

@@ -1,69 +1,43 @@
 //! The layout as constant data.
 
-use fsm_model::layout::{Length, Node, Route, Run, Timer};
+use fsm_model::layout::{Length, Node, Route, Timer};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::{Expansion, option};
+use super::Expansion;
 
 impl Expansion<'_> {
     pub(super) fn tables(&self) -> TokenStream {
-        let nodes = self.plan.nodes.iter().map(node);
-        let routes = self.plan.routes.iter().map(route);
+        let nodes = rows(self.plan.nodes.iter().map(Node::pack));
+        let routes = rows(self.plan.routes.iter().map(Route::pack));
+        let priorities = self.plan.nodes.iter().enumerate().filter_map(|(index, node)| {
+            node.priority.map(|priority| quote!(__fsm_nodes[#index].priority = __fsm::Some(#priority);))
+        });
         let timers = self.plan.timers.iter().map(timer);
         quote! {
-            const __FSM_LAYOUT: &__fsm::layout::Layout<'static> = {
-                #[allow(unused_imports)]
-                use __fsm::layout::{Layout, Length, Node, Route, Run, Timer, TimerKind};
-                &Layout { nodes: &[#(#nodes),*], routes: &[#(#routes),*], timers: &[#(#timers),*] }
+            const __FSM_LAYOUT: &__fsm::layout::Layout<'static> = &__fsm::layout::Layout {
+                nodes: &{
+                    let mut __fsm_nodes = __fsm::layout::Node::unpack(&#nodes);
+                    #(#priorities)*
+                    __fsm_nodes
+                },
+                routes: &__fsm::layout::Route::unpack(&#routes),
+                timers: &[#(#timers),*],
             };
         }
     }
 }
 
-fn node(node: &Node) -> TokenStream {
-    let Node {
-        flags,
-        id,
-        parent,
-        end,
-        initial,
-        depth,
-        cursor,
-        words,
-        times,
-        timers,
-        routes,
-        last,
-        share,
-        parked,
-        credits,
-        max,
-        priority,
-    } = *node;
-    let [words, times, timers] =
-        [words, times, timers].map(|Run { start, len }| quote!(Run { start: #start, len: #len }));
-    let priority = option(priority);
-    quote!(Node {
-        flags: #flags, id: #id, parent: #parent, end: #end, initial: #initial, depth: #depth, cursor: #cursor,
-        words: #words, times: #times, timers: #timers, routes: #routes, last: #last, share: #share,
-        parked: #parked, credits: #credits, max: #max, priority: #priority
-    })
-}
-
-fn route(route: &Route) -> TokenStream {
-    let Route { flags, index, source, target, domain, from, to, line, latch, timer } = *route;
-    quote!(Route {
-        flags: #flags, index: #index, source: #source, target: #target, domain: #domain, from: #from, to: #to,
-        line: #line, latch: #latch, timer: #timer
-    })
+/// An array of arrays. Parsing one text is far quicker than handing the compiler each token.
+fn rows<const N: usize>(rows: impl Iterator<Item = [u128; N]>) -> TokenStream {
+    format!("{:?}", rows.collect::<Vec<_>>()).parse().unwrap_or_default()
 }
 
 fn timer(timer: &Timer) -> TokenStream {
     let (kind, elapsed) = (format_ident!("{}", format!("{:?}", timer.kind)), timer.elapsed);
     let length = match timer.length {
-        Length::Fixed(nanos) => quote!(Length::Fixed(#nanos)),
-        Length::Computed(cell) => quote!(Length::Computed(#cell)),
+        Length::Fixed(nanos) => quote!(__fsm::layout::Length::Fixed(#nanos)),
+        Length::Computed(cell) => quote!(__fsm::layout::Length::Computed(#cell)),
     };
-    quote!(Timer { kind: TimerKind::#kind, elapsed: #elapsed, length: #length })
+    quote!(__fsm::layout::Timer { kind: __fsm::layout::TimerKind::#kind, elapsed: #elapsed, length: #length })
 }

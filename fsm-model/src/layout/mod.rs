@@ -8,6 +8,7 @@
 //! A word that holds a state holds its id plus one, so that zero means none.
 
 pub mod flag;
+mod packed;
 #[cfg(feature = "alloc")]
 mod plan;
 #[cfg(feature = "alloc")]
