@@ -61,10 +61,6 @@ pub trait Lend<D, P> {
 
 /// A context whose borrowed items `D` and `P` make the parameters of `M`.
 #[doc(hidden)]
-#[diagnostic::on_unimplemented(
-    message = "the context `{Self}` does not give the parameters of `{M}`",
-    note = "it needs an entry for each parameter, in order; `parallel` takes no `Commands`, `ResMut` or `Param`"
-)]
 pub trait Fits<M: crate::MachineComponent, D, P> {
     fn make(call: impl Call<M>, machine: &mut M, data: D, param: P, scribe: &mut Scribe<'_, M>) -> Result<(), Error>;
 }
@@ -114,11 +110,19 @@ macro_rules! context_trait {
 
 context_trait! {
     /// A tuple that gives each parameter of `M`.
+    #[diagnostic::on_unimplemented(
+        message = "the context `{Self}` does not give the parameters of `{M}`",
+        note = "it needs an entry for each parameter, in order; `fsm_bevy::context` lists what each entry lends"
+    )]
     Context, mut
 }
 
 context_trait! {
     /// A [`Context`] that many threads can use at once.
+    #[diagnostic::on_unimplemented(
+        message = "threads cannot share the context `{Self}`",
+        note = "`parallel` takes no `ResMut` or `Param`, and `ParallelCommands` in place of `Commands`"
+    )]
     ParallelContext,
 }
 

@@ -15,7 +15,11 @@ use crate::journal::Journal;
 use crate::tick::Agents;
 use crate::{Cause, Inbox, MachineComponent};
 
-type Machines<'w, 's, M> = Query<'w, 's, &'static M, Allow<Disabled>>;
+type AgentsOrMachines<'w, 's, M, C> = ParamSet<
+    'w,
+    's,
+    (Agents<'static, 'static, M, C, Allow<Disabled>>, Query<'static, 'static, &'static M, Allow<Disabled>>),
+>;
 
 /// Gives a machine a stream of its own, since clones of one would all roll alike.
 pub(crate) fn welcome<M: MachineComponent>(insert: On<Insert<M>>, mut world: DeferredWorld) {
@@ -29,7 +33,7 @@ pub(crate) fn welcome<M: MachineComponent>(insert: On<Insert<M>>, mut world: Def
 pub(crate) fn dismiss<M: MachineComponent, C: Context<M>>(
     discard: On<Discard<M>>,
     mut journal: Deferred<Journal<M>>,
-    mut machines: ParamSet<(Agents<M, C, Allow<Disabled>>, Machines<M>)>,
+    mut machines: AgentsOrMachines<M, C>,
     mut param: StaticSystemParam<C::Param>,
 ) {
     if !machines.p1().get(discard.entity).is_ok_and(M::is_running) {

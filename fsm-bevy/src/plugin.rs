@@ -23,20 +23,25 @@ pub struct MachinePlugin<M, C> {
     types: PhantomData<fn(M, C)>,
 }
 
-impl<M: MachineComponent, C: Context<M>> MachinePlugin<M, C> {
+// With the bounds on the methods, a context that does not fit gets our message rather than "no such function".
+impl<M, C> MachinePlugin<M, C> {
     /// Ticks each time that `schedule` runs, by the `Time` that it sees: `FixedUpdate` gives fixed steps.
-    pub fn new(schedule: impl ScheduleLabel) -> Self {
+    pub fn new(schedule: impl ScheduleLabel) -> Self
+    where
+        M: MachineComponent,
+        C: Context<M>,
+    {
         Self { schedule: schedule.intern(), tick: || tick::<M, C>.into_configs(), types: PhantomData }
     }
-}
 
-impl<M: MachineComponent, C: ParallelContext<M>> MachinePlugin<M, C>
-where
-    for<'w, 's> SystemParamItem<'w, 's, C::Param>: Sync,
-{
     /// Spreads each tick over Bevy's compute threads. It compiles only if they can share the context.
     #[must_use]
-    pub fn parallel(self) -> Self {
+    pub fn parallel(self) -> Self
+    where
+        M: MachineComponent,
+        C: ParallelContext<M>,
+        for<'w, 's> SystemParamItem<'w, 's, C::Param>: Sync,
+    {
         Self { tick: || tick_in_parallel::<M, C>.into_configs(), ..self }
     }
 }
