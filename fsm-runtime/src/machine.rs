@@ -7,7 +7,7 @@ use core::time::Duration;
 
 use fsm_model::chart::{Chart, Id, ROOT};
 use fsm_model::diagram::Diagram;
-use fsm_model::layout::ROOT_CURSOR;
+use fsm_model::layout::{ROOT_CURSOR, flag};
 use rand::Rng;
 
 use crate::engine::call::{self, layout, view};
@@ -108,7 +108,9 @@ pub trait Machine: Compiled {
         if index < const { Self::State::ALL.len() }.min(64) && const { leaves::<Self>() } >> index & 1 != 0 {
             return Self::State::ALL[index];
         }
-        core::hint::cold_path();
+        if const { Self::USES & flag::SPLIT == 0 && Self::State::ALL.len() <= 64 } {
+            core::hint::cold_path();
+        }
         Self::State::ALL[usize::from(view(self).innermost()) - 1]
     }
 

@@ -26,8 +26,7 @@ pub(super) fn key<M: Compiled>(machine: &M) -> usize {
     let view = view(machine);
     let mut cursor = cursor(machine);
     if const { M::USES & flag::SPLIT != 0 }
-        && let Some(owner) = view.state_in(ROOT_CURSOR).filter(|leaf| leaf.has(flag::SPLIT))
-        && let Some(child) = if owner.has(flag::STACK) { view.top(owner) } else { view.active_children(owner).next() }
+        && let Some(child) = view.state_in(ROOT_CURSOR).and_then(|leaf| view.first_track(leaf))
     {
         cursor = view.words[child.cursor as usize];
     }

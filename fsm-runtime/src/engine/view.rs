@@ -128,9 +128,26 @@ impl<'a, 'w> View<'a, 'w> {
     /// The innermost active state, or the one that the next call will enter. The first declared, if there are several.
     #[inline]
     pub fn innermost(self) -> Id {
-        match self.state_in(ROOT_CURSOR) {
-            Some(leaf) if leaf.end == leaf.id + 1 => leaf.id,
-            _ => self.search_innermost(),
+        let mut cursor = ROOT_CURSOR;
+        while let Some(leaf) = self.state_in(cursor) {
+            if leaf.end == leaf.id + 1 {
+                return leaf.id;
+            }
+            let Some(track) = self.first_track(leaf) else { break };
+            cursor = track.cursor as usize;
+        }
+        self.search_innermost()
+    }
+
+    /// The top of an active stack, or the first active child of an active concurrent or parallel region.
+    #[inline(always)]
+    pub(crate) fn first_track(self, owner: &Node) -> Option<&'a Node> {
+        if owner.has(flag::STACK) {
+            self.top(owner)
+        } else if owner.has(flag::SPLIT) {
+            self.layout.children(owner).find(|child| self.is_on_track(child))
+        } else {
+            None
         }
     }
 
