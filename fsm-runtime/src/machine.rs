@@ -109,9 +109,10 @@ pub trait Machine: Compiled {
             return Self::State::ALL[index];
         }
         if const { Self::USES & flag::SPLIT == 0 && Self::State::ALL.len() <= 64 } {
-            core::hint::cold_path();
+            rarely(|| innermost(self))
+        } else {
+            innermost(self)
         }
-        Self::State::ALL[usize::from(view(self).innermost()) - 1]
     }
 
     /// Whether `state` is active. The ancestors of an active state are.
@@ -175,6 +176,17 @@ pub trait Machine: Compiled {
 }
 
 impl<M: Compiled> Machine for M {}
+
+#[inline(always)]
+fn innermost<M: Compiled>(machine: &M) -> M::State {
+    M::State::ALL[usize::from(view(machine).innermost()) - 1]
+}
+
+#[cold]
+#[inline(never)]
+fn rarely<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
 
 /// A bit for each of the first 64 states that has no children. It spares `state()` a look at the tables.
 const fn leaves<M: Compiled>() -> u64 {

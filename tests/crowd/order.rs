@@ -16,7 +16,7 @@ impl Notebook for Vec<u32> {
 
 state_machine! {
     machine Pupil(name: u32, book: &mut dyn Notebook, limit: &u32) {
-        State Sit { OnUpdate { book.write(name); } transition Stand if name % 2 == 0 && name < *limit; }
+        State Sit { OnUpdate { book.write(name); } transition Stand if name.is_multiple_of(2) && name < *limit; }
         State Stand { OnUpdate { book.write(name); } }
     }
 }
@@ -41,7 +41,7 @@ fn agents_go_by_the_top_of_their_stack() {
         machine Stacked(name: u32, book: &mut Vec<u32>) {
             stack;
             OnUpdate { book.push(name); }
-            State Sit { transition push Stand if name % 2 == 0; }
+            State Sit { transition push Stand if name.is_multiple_of(2); }
             State Stand { transition pop if name == 2; }
         }
     }

@@ -21,7 +21,7 @@ impl Trace {
         let mut hasher = DefaultHasher::new();
         (self.digest, site, times).hash(&mut hasher);
         *self = Self { digest: hasher.finish(), len: self.len + 1 };
-        self.digest % 3 == 0
+        self.digest.is_multiple_of(3)
     }
 }
 

@@ -13,9 +13,9 @@ fn think(mind: &mut u64, salt: u64) {
 
 state_machine! {
     machine Thinker(mind: &mut u64) {
-        State Plan { OnUpdate { think(mind, 1); } transition Search if *mind % 32 == 0; }
-        State Search { OnUpdate { think(mind, 2); } transition Weigh if *mind % 32 == 0; }
-        State Weigh { OnUpdate { think(mind, 3); } transition Plan if *mind % 32 == 0; }
+        State Plan { OnUpdate { think(mind, 1); } transition Search if mind.is_multiple_of(32); }
+        State Search { OnUpdate { think(mind, 2); } transition Weigh if mind.is_multiple_of(32); }
+        State Weigh { OnUpdate { think(mind, 3); } transition Plan if mind.is_multiple_of(32); }
     }
 }
 

@@ -69,19 +69,36 @@ impl<M: Machine, D> Span<'_, M, D> {
         dt: u64,
         mut turn: impl FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>,
     ) -> Vec<(AgentId, Error)> {
-        let mut faults = Vec::new();
-        for (number, (machines, keys)) in self.machines.chunks_mut(BLOCK).zip(self.keys).enumerate() {
-            let (start, len) = (number * BLOCK, machines.len());
-            let page = &mut self.pages[start / PAGE];
-            let awake = Places(Places::first(len).0 & !page.asleep[start % PAGE / BLOCK].0);
-            if awake.0 != 0 {
-                let (data, ids) = (&mut self.data[start..], &self.ids[start..]);
-                let books = Books { keys, page, start: start as u8, clock: self.clock, dt, faults: &mut faults };
-                sweep_block::<M, D, BY_LEAF>(awake, machines, data, ids, &mut turn, books);
-            }
-        }
-        faults
+        let Self { pages, keys, machines, data, ids, clock } = self;
+        sweep::<M, D, BY_LEAF>(machines, data, ids, (pages, keys), clock, dt, &mut turn)
     }
+}
+
+/// A function of its own, so that the optimiser knows that its arguments do not overlap.
+#[inline(never)]
+fn sweep<M: Machine, D, const BY_LEAF: bool>(
+    machines: &mut [M],
+    data: &mut [D],
+    ids: &[AgentId],
+    (pages, keys): (&mut [Page], &mut [Keys]),
+    clock: &Clock,
+    dt: u64,
+    turn: &mut impl FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>,
+) -> Vec<(AgentId, Error)> {
+    let mut faults = Vec::new();
+    // With equal lengths, one bounds check serves all three.
+    let (data, ids) = (&mut data[..machines.len()], &ids[..machines.len()]);
+    for (number, keys) in keys.iter_mut().enumerate() {
+        let start = number * BLOCK;
+        let page = &mut pages[start / PAGE];
+        let (machines, data, ids) = (&mut machines[start..], &mut data[start..], &ids[start..]);
+        let places = Places(Places::first(machines.len().min(BLOCK)).0 & !page.asleep[start % PAGE / BLOCK].0);
+        if places.0 != 0 {
+            let books = Books { keys, page, start: start as u8, clock, dt, faults: &mut faults };
+            Group { places, machines, data, ids, turn, books }.split::<BY_LEAF>();
+        }
+    }
+    faults
 }
 
 /// Where what comes of a block's turns is written down.
@@ -95,39 +112,7 @@ struct Books<'a> {
     faults: &'a mut Vec<(AgentId, Error)>,
 }
 
-/// A function of its own, so that the optimiser knows that its arguments do not overlap.
-#[inline(never)]
-fn sweep_block<M: Machine, D, const BY_LEAF: bool>(
-    mut left: Places,
-    machines: &mut [M],
-    data: &mut [D],
-    ids: &[AgentId],
-    turn: &mut impl FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>,
-    books: Books<'_>,
-) {
-    // With equal lengths, one bounds check serves all three.
-    let (data, ids) = (&mut data[..machines.len()], &ids[..machines.len()]);
-    let keys = *books.keys;
-    let mut group = Group { places: left, machines, data, ids, turn, books };
-    // One leaf's loop follows another's in the code, since a jump to each would be mispredicted.
-    macro_rules! by_leaf {
-        ($($high:literal)*) => { $(by_leaf!($high: 0 1 2 3 4 5 6 7);)* };
-        ($high:literal: $($low:literal)*) => {$(
-            if const { BY_LEAF && M::IS_SPECIALISED && keys::is_leaf::<M>($high * 8 + $low) } {
-                group.places = keys.select::<M>(left, $high * 8 + $low);
-                left.0 &= !group.places.0;
-                M::with_leaf($high * 8 + $low + 1, &mut group);
-            }
-        )*};
-    }
-    by_leaf!(0 1 2 3 4 5 6 7);
-    while let Some(places) = take_group(&mut left, keys.planes::<M>()) {
-        group.places = places;
-        group.run(None);
-    }
-}
-
-/// The agents of one block that are in one state.
+/// Some agents of one block.
 struct Group<'a, 'b, M, D, F> {
     places: Places,
     machines: &'a mut [M],
@@ -150,10 +135,33 @@ where
 }
 
 impl<M: Machine, D, F: FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>> Group<'_, '_, M, D, F> {
+    /// Runs the agents state by state.
+    #[inline(always)]
+    fn split<const BY_LEAF: bool>(mut self) {
+        let (mut left, keys) = (self.places, *self.books.keys);
+        // One leaf's loop follows another's in the code, since a jump to each would be mispredicted.
+        macro_rules! by_leaf {
+            ($($high:literal)*) => { $(by_leaf!($high: 0 1 2 3 4 5 6 7);)* };
+            ($high:literal: $($low:literal)*) => {$(
+                if const { BY_LEAF && M::IS_SPECIALISED && keys::is_leaf::<M>($high * 8 + $low) } {
+                    self.places = keys.select::<M>(left, $high * 8 + $low);
+                    left.0 &= !self.places.0;
+                    M::with_leaf($high * 8 + $low + 1, &mut self);
+                }
+            )*};
+        }
+        by_leaf!(0 1 2 3 4 5 6 7);
+        while let Some(places) = take_group(&mut left, keys.planes::<M>()) {
+            self.places = places;
+            self.run(None);
+        }
+    }
+
+    /// Runs agents that all have one key.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn run(&mut self, known_cursor: Option<u16>) {
         let books = &mut self.books;
-        // Only the bits that are kept matter, and in those all of the group are alike.
+        // Any agent's will do: they are alike in the bits that are kept.
         let key_before =
             if known_cursor.is_some() { 0 } else { keys::key(&self.machines[self.places.0.ilog2() as usize]) };
         for place in self.places {

@@ -139,13 +139,14 @@ impl<'a, 'w> View<'a, 'w> {
         self.search_innermost()
     }
 
-    /// The top of an active stack, or the first active child of an active concurrent or parallel region.
+    /// The top of an active stack, or the first child of an active concurrent or parallel region that is active
+    /// or, after a panic, ought to be.
     #[inline(always)]
     pub(crate) fn first_track(self, owner: &Node) -> Option<&'a Node> {
         if owner.has(flag::STACK) {
             self.top(owner)
         } else if owner.has(flag::SPLIT) {
-            self.layout.children(owner).find(|child| self.is_on_track(child))
+            self.layout.children(owner).find(|child| self.is_on_track(child) || self.is_owed(owner, child))
         } else {
             None
         }
