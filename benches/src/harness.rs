@@ -8,6 +8,9 @@ use fsm_runtime::Stream;
 const MIN_ROUNDS: usize = 9;
 const MIN_TIME: Duration = Duration::from_millis(1500);
 
+/// How many operations make a round short enough to fit between interruptions.
+pub const ROUND: usize = if cfg!(debug_assertions) { 4_000 } else { 100_000 };
+
 /// One way to do a round of work. It keeps its state from round to round, and returns a checksum.
 pub struct Contender<'a> {
     name: &'static str,

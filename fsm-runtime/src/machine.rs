@@ -207,13 +207,13 @@ pub struct Observed<'a, M> {
 /// The calls that run a machine. `C` is the tuple of its parameters, such as `(&mut Npc, &World)`.
 pub trait Drive<C>: Machine + Handlers<C> {
     /// One tick, `dt` after the last.
-    #[inline(always)]
+    #[inline]
     fn process(&mut self, dt: Duration, context: C) -> Result<(), Error> {
         call::process(self, dt, context, &mut Unobserved)
     }
 
     /// One event.
-    #[inline(always)]
+    #[inline]
     fn send(&mut self, event: Self::Event, context: C) -> Result<Outcome, Error> {
         call::send(self, event, context, &mut Unobserved)
     }

@@ -7,7 +7,7 @@ use std::hint::black_box;
 use fsm_runtime::rand::RngExt;
 use fsm_runtime::state_machine;
 
-use crate::harness::{Contender, compare, contender, random};
+use crate::harness::{Contender, ROUND, compare, contender, random};
 
 /// Leaves take `Next`, the middle level `Swap`, the top level `Jump` and the machine itself `Poke`.
 #[derive(Clone, Copy)]
@@ -122,7 +122,7 @@ pub fn run() {
     use peers::{Boxed, ByHand, RustFsm, Smlang, Statig};
     const CYCLE: [Event; 8] = [Next, Next, Swap, Next, Poke, Next, Swap, Jump];
     let mut random = random();
-    let shuffled: Vec<_> = (0..100_000).map(|_| CYCLE[random.random_range(0..CYCLE.len())]).collect();
+    let shuffled: Vec<_> = (0..ROUND).map(|_| CYCLE[random.random_range(0..CYCLE.len())]).collect();
     let cyclic = CYCLE.repeat(shuffled.len() / CYCLE.len());
     for (title, events) in [("three levels, random events", shuffled), ("three levels, cyclic events", cyclic)] {
         let contenders = [one::<ByHand>, one::<Tree>, one::<Statig>, one::<Smlang>, one::<RustFsm>, one::<Boxed>];

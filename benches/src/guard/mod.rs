@@ -8,7 +8,7 @@ use std::time::Duration;
 use fsm_runtime::rand::RngExt;
 use fsm_runtime::state_machine;
 
-use crate::harness::{Contender, compare, contender, random};
+use crate::harness::{Contender, ROUND, compare, contender, random};
 
 pub const DT: Duration = Duration::from_millis(16);
 
@@ -85,7 +85,7 @@ fn senses(pace: f32) -> Vec<(f32, f32)> {
     let mut random = random();
     let mut now = (120.0_f32, 100.0_f32);
     let mut step = move |value: f32, most: f32| (value + random.random_range(-pace..pace)).clamp(0.0, most);
-    (0..100_000)
+    (0..ROUND)
         .map(|_| {
             now = (step(now.0, 140.0), step(now.1, 100.0));
             now
