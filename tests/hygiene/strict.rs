@@ -6,8 +6,9 @@
 
 use core::time::Duration;
 
+use super::runtime::Error;
 use super::runtime::rand::RngExt;
-use super::runtime::{Error, fuzzy_eval, state_machine};
+use super::runtime::{fuzzy_eval, state_machine};
 
 /// What the machines control.
 #[derive(Debug, Default)]

@@ -180,7 +180,7 @@ impl<'a, 'w> View<'a, 'w> {
 
     /// The states for which [`View::is_in`] holds, without the root.
     pub fn active_states(self) -> ActiveStates<'a, 'w> {
-        ActiveStates { view: self, next: ROOT + 1 }
+        ActiveStates { view: self, next: ROOT + 1, due_until: if self.is_running() { ROOT } else { Id::MAX } }
     }
 
     fn presence(self, node: &Node) -> Presence {
@@ -291,6 +291,8 @@ impl<'a, 'w> View<'a, 'w> {
 pub struct ActiveStates<'a, 'w> {
     view: View<'a, 'w>,
     next: Id,
+    /// Below this id, the parent of the next state may not be active yet.
+    due_until: Id,
 }
 
 impl Iterator for ActiveStates<'_, '_> {
@@ -299,7 +301,15 @@ impl Iterator for ActiveStates<'_, '_> {
     fn next(&mut self) -> Option<Id> {
         loop {
             let node = self.view.layout.nodes.get(usize::from(self.next))?;
-            if self.view.is_in(node.id) {
+            let presence = if node.id < self.due_until {
+                self.view.presence(node)
+            } else {
+                self.view.presence_in(self.view.layout.node(node.parent), Presence::Active, node)
+            };
+            if let Presence::Due(_) = presence {
+                self.due_until = self.due_until.max(node.end);
+            }
+            if presence != Presence::Out {
                 self.next += 1;
                 return Some(node.id);
             }
