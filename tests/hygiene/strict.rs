@@ -6,9 +6,11 @@
 
 use core::time::Duration;
 
-use super::runtime::Error;
 use super::runtime::rand::RngExt;
 use super::runtime::{fuzzy_eval, state_machine};
+
+// Apart, since the two editions that include this file would sort it differently.
+use super::runtime::Error;
 
 /// What the machines control.
 #[derive(Debug, Default)]

@@ -93,11 +93,13 @@ impl<'e, 'a> Functions<'e, 'a> {
         let speaker = scope.asks_about_itself.then(|| quote!(fsm.__speak_for(#state);));
         let fallback = (hook == "sub").then(|| quote!(__fsm::nested::Report::IDLE));
         let data = scope.data.map(|innermost| expansion.bind_data(innermost, &quote!(return #fallback)));
+        // Each leaf has a copy of the fuzzy step, which is too many callers for the optimiser to inline this unasked.
+        let inline = if hook == "by" { expansion.force_inline() } else { quote!(#[inline]) };
         let lineage: Vec<_> = expansion.chart.lineage(state).collect();
         let lints = lineage.into_iter().rev().map(|id| lint_levels(&expansion.body(id).attrs));
         self.items.extend(quote! {
             #(#lints)*
-            #[inline]
+            #inline
             fn #name #generics(#own_params #params) #result #bounds { #speaker #data #code }
         });
         quote!(#name(#own_args #args))

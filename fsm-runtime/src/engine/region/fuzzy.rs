@@ -56,20 +56,19 @@ impl<M: Model> Fsm<'_, M> {
         }
     }
 
-    /// Undoes the rounding that many moves add up, and drops degrees that have shrunk to subnormal numbers.
+    /// Undoes the rounding that many moves add up.
     #[inline(always)]
     fn normalise<P: Place<M>>(&mut self, owner: &Node) {
-        let (mut sum, mut has_subnormal) = (0.0_f32, false);
+        let mut sum = 0.0_f32;
         for_children::<M, P>(
             self.layout(),
             owner,
             #[inline(always)]
             |child| {
                 sum += self.share(child);
-                has_subnormal |= self.share(child).to_bits().wrapping_sub(1) < f32::MIN_POSITIVE.to_bits() - 1;
             },
         );
-        if has_subnormal | ((sum - 1.0).abs() > DUST) {
+        if (sum - 1.0).abs() > DUST {
             core::hint::cold_path();
             for_children::<M, P>(
                 self.layout(),
