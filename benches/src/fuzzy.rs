@@ -170,7 +170,7 @@ pub fn run() {
     });
     let contenders = vec![
         contender("literal port", ported),
-        contender("plain loop", looped),
+        contender("fsm-runtime, plain loop", looped),
         contender("for_each_by_state", grouped),
     ];
     compare("fuzzy guard, 100,000 agents", AGENTS, contenders);
