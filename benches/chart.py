@@ -8,7 +8,7 @@ from html import escape
 PANELS: list[str] = [
     "polled guard, calm",
     "three levels, random",
-    "100,000 agents in mixed states, 1%",
+    "mixed states, news for 1% on each tick, 100000 agents",
     "fuzzy guard",
 ]
 OURS: tuple[str, ...] = ("fsm-runtime", "Crowd", "for_each_by_state")
