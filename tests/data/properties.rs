@@ -110,22 +110,35 @@ fn reloading_an_equal_blueprint_before_every_cycle_changes_nothing() {
     }
 }
 
-/// Unobserved, a machine that is classic throughout looks its cycles up. Observed, it plays them.
+/// Unobserved, a machine with few positions looks its cycles up. Observed, it plays them.
 #[test]
 fn being_observed_changes_nothing() {
     struct Bystander;
     impl Observer for Bystander {}
     let events = EVENTS.map(Tag::new);
-    for seed in 0..200 {
+    let ask = |rng: &mut Stream| {
+        // Seldom several, since the engine takes over for a while after those.
+        let count = if rng.random_bool(0.02) { 3 } else { usize::from(rng.random_bool(0.7)) };
+        events.into_iter().cycle().skip(rng.random_range(..4usize)).take(count)
+    };
+    for seed in 0..900 {
         let rng = &mut Stream::seeded(seed);
-        let mut alone = start(random_machine_of(&[Kind::Classic], "M", 4, rng));
+        let mut alone = start(match seed % 3 {
+            0 => random_machine_of(&[Kind::Classic], "M", 4, rng),
+            levels => random_machine("M", 2 * levels as u32 - 1, rng),
+        });
         let mut watched = alone.clone();
-        for step in 0..60 {
+        for step in 0..100 {
+            let dt = Duration::from_nanos(pick(&[0, 1, 617_000, 1_233_999, 125_000_000], rng));
             let mut same_rng = *rng;
-            let ask = |rng: &mut Stream| events.get(rng.random_range(..6usize)).copied();
-            let expected = watched.observed(&mut Bystander).update(DT, |_| ask(&mut same_rng)).map(<[_]>::to_vec);
-            assert_eq!(alone.update(DT, |_| ask(rng)).map(<[_]>::to_vec), expected, "seed {seed}, step {step}");
+            let expected = watched.observed(&mut Bystander).update(dt, |_| ask(&mut same_rng)).map(<[_]>::to_vec);
+            assert_eq!(alone.update(dt, |_| ask(rng)).map(<[_]>::to_vec), expected, "seed {seed}, step {step}");
             assert!(alone.active_ids().eq(watched.active_ids()) && *rng == same_rng, "seed {seed}, step {step}");
+            if step % 10 == 0 {
+                let save = |instance| serde_json::to_string(instance).unwrap();
+                assert_eq!(save(&alone), save(&watched), "seed {seed}, step {step}");
+                alone = alone.clone();
+            }
         }
     }
 }

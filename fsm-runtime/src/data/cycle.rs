@@ -4,12 +4,13 @@
 
 use core::fmt;
 
-use fsm_model::chart::ROOT;
+use fsm_model::chart::{Id, ROOT};
 use fsm_model::layout::flag;
 use fsm_model::layout::{Node, Route, nanos};
 
 use super::model::LoadedRun;
 use super::{Name, Vocabulary};
+use crate::Stream;
 use crate::engine::{Any, Verdict, Watch};
 
 /// A callback gave several events to a machine that is not concurrent.
@@ -34,9 +35,18 @@ impl fmt::Display for TooManyEvents {
 
 impl core::error::Error for TooManyEvents {}
 
-/// The game's callbacks.
+/// All that a cycle takes from outside: the game's callbacks, and luck.
 pub(super) trait Ask<V: Vocabulary> {
     fn ask(&mut self, callback: V::Callback) -> impl Iterator<Item = V::Event> + use<Self, V>;
+
+    #[inline(always)]
+    fn roll(&mut self, chance: f32, stream: &mut Stream) -> bool {
+        stream.roll(chance)
+    }
+
+    /// Hears that the events of the next callback will go to `state`.
+    #[inline(always)]
+    fn listen(&mut self, _state: Id) {}
 
     /// Asks for a machine that is not concurrent.
     #[inline(always)]
@@ -65,6 +75,12 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
         state.has(flag::FINITE | flag::SPLIT)
     }
 
+    /// Enters the initial states.
+    pub(super) fn enter_all(&mut self) {
+        self.enter_one::<Any>(ROOT);
+        self.enter_below::<Any>(ROOT);
+    }
+
     #[inline(always)]
     pub(super) fn cycle(&mut self, game: &mut impl Ask<V>) -> Result<(), TooManyEvents> {
         self.machine_cycle(self.fsm.layout().node(ROOT), game).map(drop)
@@ -90,8 +106,9 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
         }
         let row = self.data.tables.state(state.id);
         let mut verdict = None;
+        game.listen(state.id);
         if let Some(event) = game.ask_for_one(row.callback)? {
-            verdict = self.choose(state, event);
+            verdict = self.choose(state, event, game);
             self.report_event(event, verdict);
         }
         if verdict == Some(Verdict::Transitioned) || self.moves_unasked(owner, state, verdict.is_none()) {
@@ -131,7 +148,7 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
     /// Takes the first transition of `state` that lists the event, is allowed and passes its roll.
     /// `None` if none lists it.
     #[inline(always)]
-    fn choose(&mut self, state: &Node, event: V::Event) -> Option<Verdict> {
+    fn choose(&mut self, state: &Node, event: V::Event, game: &mut impl Ask<V>) -> Option<Verdict> {
         let tables = self.data.tables;
         let waiting = if state.has(flag::LATENCY) { self.fsm.waiting(state) } else { None };
         // The rolls were made when the wait began. To repeat them would let some other transition win in the end.
@@ -145,7 +162,8 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
                 continue;
             }
             let has_rolled = waiting.is_some_and(|route| route.line == self.fsm.route(choice.then).line);
-            if has_rolled || choice.passes(&mut self.fsm.cells.stream) {
+            let chance = tables.edges[choice.then as usize].chance;
+            if has_rolled || chance.is_none_or(|chance| game.roll(chance, &mut self.fsm.cells.stream)) {
                 return Some(self.follow(state, choice.then));
             }
         }
@@ -157,14 +175,6 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
     pub(super) fn follow(&mut self, state: &Node, route: u32) -> Verdict {
         self.fsm.request = route;
         self.answer::<Any, Any, false>(state.id, None).verdict
-    }
-
-    /// The rest of a classic machine's cycle, once `state` has picked `route`.
-    pub(super) fn end_cycle_with(&mut self, state: &Node, route: u32) {
-        match self.follow(state, route) {
-            Verdict::Transitioned => self.give_innermost(self.fsm.layout().node(state.parent)),
-            _ => self.data.give(self.data.tables.state(state.id).action),
-        }
     }
 
     #[inline(never)]
@@ -182,11 +192,12 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
             }
         }
         if is_asked {
+            states.clone().filter(|state| self.fsm.is_due_in_step(state)).for_each(|state| game.listen(state.id));
             for event in game.ask(self.data.tables.state(owner.initial).callback) {
                 let mut verdict = None;
                 for state in states.clone() {
                     if self.fsm.is_due_in_step(state) {
-                        verdict = verdict.max(self.choose(state, event));
+                        verdict = verdict.max(self.choose(state, event, game));
                     }
                 }
                 self.report_event(event, verdict);

@@ -1,6 +1,7 @@
 //! One agent's run of a blueprint.
 
 use core::fmt;
+use core::ops::Range;
 use core::time::Duration;
 use std::{string::String, vec::Vec};
 
@@ -10,9 +11,13 @@ use rand::Rng;
 
 use super::cycle::Ask;
 use super::model::{LoadedRun, Sheet, Store};
+use super::shortcuts::Lookup;
 use super::{Blueprint, Tags, TooManyEvents, Vocabulary};
-use crate::engine::{Any, Memory, Unobserved, View, Watch};
+use crate::engine::{Memory, Unobserved, View, Watch};
 use crate::{Diagram, Observer, Stream};
+
+/// How many cycles the engine plays after one that could not be looked up, since more of those are likely.
+const DETOUR: u8 = 16;
 
 /// One agent's machine: its place in a shared [`Blueprint`], and its own random stream.
 ///
@@ -23,6 +28,10 @@ pub struct Instance<V: Vocabulary = Tags> {
     pub(super) actions: Vec<V::Action>,
     /// Whether the game has seen `actions`. If not, they lead those of the next cycle.
     pub(super) is_delivered: bool,
+    /// Its position among the blueprint's shortcuts. While it has one, the words in `store` are out of date.
+    position: Option<u32>,
+    /// The cycles to go before it looks for a position again.
+    detour: u8,
 }
 
 impl<V: Vocabulary> Instance<V> {
@@ -43,7 +52,7 @@ impl<V: Vocabulary> Instance<V> {
 
     pub(super) fn with_stream(blueprint: &Blueprint<V>, stream: Stream) -> Self {
         let (store, actions) = (Store::new(&blueprint.0, stream), Vec::with_capacity(blueprint.0.most_actions));
-        Self { blueprint: blueprint.clone(), store, actions, is_delivered: false }
+        Self { blueprint: blueprint.clone(), store, actions, is_delivered: false, position: None, detour: 0 }
     }
 
     /// Switches to the random stream of `seed`.
@@ -64,12 +73,58 @@ impl<V: Vocabulary> Instance<V> {
         dt: Duration,
         mut callback: impl FnMut(V::Callback) -> Events,
     ) -> Result<&[V::Action], TooManyEvents> {
-        if !self.is_delivered || self.blueprint.0.shortcuts.is_none() {
+        let (Some(position), Some(shortcuts)) = (&mut self.position, &self.blueprint.0.shortcuts) else {
             return self.cycle(dt, &mut callback, &mut Unobserved);
+        };
+        match shortcuts.cycle(position, &mut self.store, dt, &mut callback) {
+            // Borrowed anew, or the borrow checker would hold the loan against the other arm.
+            Lookup::Done(actions) => Ok(self.blueprint.0.shortcuts.as_ref().map_or(&[], |all| all.actions(&actions))),
+            Lookup::Several { history, events } => self.replay(dt, &history, events, &mut callback),
         }
-        // The borrow checker cannot yet see that one `if let` would do.
-        let Some(shortcuts) = &self.blueprint.0.shortcuts else { unreachable!() };
-        shortcuts.cycle(&mut self.store, &mut callback)
+    }
+
+    /// Has the engine play a cycle that the shortcuts could not finish.
+    #[cold]
+    #[inline(never)]
+    fn replay(
+        &mut self,
+        dt: Duration,
+        history: &Range<u32>,
+        events: impl Iterator<Item = V::Event>,
+        game: &mut impl Ask<V>,
+    ) -> Result<&[V::Action], TooManyEvents> {
+        let blueprint = self.blueprint.clone();
+        let shortcuts = blueprint.0.shortcuts.as_ref().expect("the cycle began among them");
+        self.detour = DETOUR;
+        self.cycle(dt, &mut shortcuts.replay(history, events, game), &mut Unobserved)
+    }
+
+    /// Its words, wherever they are.
+    #[inline]
+    pub(super) fn words(&self) -> &[u16] {
+        match (self.position, &self.blueprint.0.shortcuts) {
+            (Some(position), Some(shortcuts)) => shortcuts.words(position),
+            _ => self.store.words(),
+        }
+    }
+
+    /// Brings `store` up to date, for the engine.
+    #[inline]
+    pub(super) fn leave_shortcuts(&mut self) {
+        if let (Some(position), Some(shortcuts)) = (self.position.take(), &self.blueprint.0.shortcuts) {
+            self.store.words_mut().copy_from_slice(shortcuts.words(position));
+        }
+    }
+
+    #[inline]
+    fn join_shortcuts(&mut self) {
+        let Some(shortcuts) = &self.blueprint.0.shortcuts else { return };
+        if self.detour > 0 {
+            self.detour -= 1;
+        } else {
+            self.position = shortcuts.find(self.store.words());
+            self.detour = if self.position.is_some() { 0 } else { DETOUR };
+        }
     }
 
     /// The instance, running cycles that `observer` is told about.
@@ -84,6 +139,7 @@ impl<V: Vocabulary> Instance<V> {
         game: &mut impl Ask<V>,
         observer: &mut O,
     ) -> Result<&[V::Action], TooManyEvents> {
+        self.leave_shortcuts();
         if core::mem::take(&mut self.is_delivered) {
             self.actions.clear();
         } else {
@@ -98,6 +154,9 @@ impl<V: Vocabulary> Instance<V> {
             |run| run.cycle(game),
         )?;
         self.is_delivered = true;
+        if !O::IS_ACTIVE {
+            self.join_shortcuts();
+        }
         Ok(&self.actions)
     }
 
@@ -106,10 +165,7 @@ impl<V: Vocabulary> Instance<V> {
     #[inline(never)]
     fn start<O: Watch + ?Sized>(&mut self, observer: &mut O) {
         if !self.is_running() {
-            self.between_cycles(observer, |run| {
-                run.enter_one::<Any>(ROOT);
-                run.enter_below::<Any>(ROOT);
-            });
+            self.between_cycles(observer, |run| run.enter_all());
         }
     }
 
@@ -124,6 +180,7 @@ impl<V: Vocabulary> Instance<V> {
         observer: &mut O,
         work: impl FnOnce(&mut LoadedRun<'_, '_, V, O>) -> T,
     ) -> T {
+        self.leave_shortcuts();
         if core::mem::take(&mut self.is_delivered) {
             self.actions.clear();
         }
@@ -143,7 +200,7 @@ impl<V: Vocabulary> Instance<V> {
     /// Whether it has started.
     #[inline]
     pub fn is_running(&self) -> bool {
-        self.store.words()[ROOT_CURSOR] != 0
+        self.words()[ROOT_CURSOR] != 0
     }
 
     /// The innermost active state; the first in the file if there are several.
@@ -152,7 +209,7 @@ impl<V: Vocabulary> Instance<V> {
     pub fn state(&self) -> V::State {
         // `View::innermost` would take a state with idle credits for one whose entry was cut short.
         let layout = self.layout();
-        let view = View::new(&layout, self.store.words());
+        let view = View::new(&layout, self.words());
         let mut node = view.state_in(ROOT_CURSOR).unwrap_or(layout.node(ROOT));
         while node.has(flag::FINITE | flag::SPLIT) {
             node = view.active_children(node).next().unwrap_or(layout.node(node.initial));
@@ -181,13 +238,20 @@ impl<V: Vocabulary> Instance<V> {
         let mut next = ROOT + 1;
         core::iter::from_fn(move || {
             let layout = self.layout();
+            let view = View::new(&layout, self.words());
             loop {
                 let node = layout.nodes.get(usize::from(next))?;
-                if View::new(&layout, self.store.words()).is_active_child(layout.node(node.parent), node) {
+                let owner = layout.node(node.parent);
+                if view.is_active_child(owner, node) {
                     next += 1;
                     return Some(node.id);
                 }
-                next = node.end;
+                next = if owner.has(flag::CONCURRENT) {
+                    node.end
+                } else {
+                    // Straight to the one active sibling, or past them all.
+                    view.active_children(owner).find(|active| active.id > next).map_or(owner.end, |active| active.id)
+                };
             }
         })
     }
@@ -199,14 +263,14 @@ impl<V: Vocabulary> Instance<V> {
 
     /// The suspended states of each active stack, bottom first.
     pub fn stack(&self) -> impl Iterator<Item = V::State> {
-        let suspended = move |n| View::new(&self.layout(), self.store.words()).suspended().nth(n);
+        let suspended = move |n| View::new(&self.layout(), self.words()).suspended().nth(n);
         (0..).map_while(suspended).filter_map(|id| self.name(id))
     }
 
     /// The credits, idle ones included, that states of this name hold in the active concurrent machines.
     pub fn credits(&self, state: impl Into<V::State>) -> u32 {
         let (state, layout) = (Some(state.into()), self.layout());
-        let view = View::new(&layout, self.store.words());
+        let view = View::new(&layout, self.words());
         let is_counted = |owner: &Node| owner.has(flag::CONCURRENT) && view.is_active(owner.id);
         let named = layout.nodes.iter().filter(|node| self.name(node.id) == state);
         named.filter(|node| is_counted(layout.node(node.parent))).map(|node| u32::from(view.credits(node))).sum()
@@ -228,7 +292,7 @@ impl<V: Vocabulary> Clone for Instance<V> {
         // `Vec::clone` would drop the spare room, and the clone's cycles would allocate.
         let mut actions = Vec::with_capacity(self.actions.capacity());
         actions.extend_from_slice(&self.actions);
-        Self { blueprint: self.blueprint.clone(), store: self.store.clone(), actions, is_delivered: self.is_delivered }
+        Self { blueprint: self.blueprint.clone(), store: self.store.clone(), actions, ..*self }
     }
 }
 

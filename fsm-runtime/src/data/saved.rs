@@ -122,10 +122,11 @@ impl<V: Vocabulary> Stored for Instance<V> {
     }
 
     fn cells(&self) -> CellsRef<'_> {
-        CellsRef::of(&self.store)
+        CellsRef { words: self.words(), ..CellsRef::of(&self.store) }
     }
 
     fn cells_mut(&mut self) -> &mut dyn CellsMut {
+        self.leave_shortcuts();
         &mut self.store
     }
 

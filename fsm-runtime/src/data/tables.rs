@@ -11,7 +11,6 @@ use fsm_model::xml::{Checked, Flat, FlatState, LoadError, Problem, Role, did_you
 
 use super::shortcuts::{Shortcuts, rows};
 use super::{Name, Vocabulary};
-use crate::Stream;
 use crate::observe::StateRef;
 
 /// Up to this many choices, a scan beats a binary search.
@@ -49,21 +48,14 @@ pub(super) struct StateRow<V: Vocabulary> {
 pub(super) struct EdgeRow<V: Vocabulary> {
     pub event: V::Event,
     pub action: Option<V::Action>,
+    /// From 0 to 1, if the transition rolls.
+    pub chance: Option<f32>,
 }
 
 /// A transition on one event, and what taking it means: by default, its route.
 pub(super) struct Choice<V: Vocabulary, Then = u32> {
     pub event: V::Event,
-    /// From 0 to 1, if the transition rolls.
-    pub chance: Option<f32>,
     pub then: Then,
-}
-
-impl<V: Vocabulary, Then> Choice<V, Then> {
-    #[inline(always)]
-    pub fn passes(&self, stream: &mut Stream) -> bool {
-        self.chance.is_none_or(|chance| stream.roll(chance))
-    }
 }
 
 /// Those of one state's choices that list `event`, in file order.
@@ -94,8 +86,11 @@ impl<V: Vocabulary> Tables<V> {
         ];
         let chart = flat.draft.chart();
         let states = chart.ids().map(|id| StateRow::new(&flat, id)).collect::<Option<Vec<_>>>();
-        let edge = |&(event, action)| Some(EdgeRow { event: resolve(Some(event))?, action: resolve(action) });
-        let edges = flat.edges.iter().map(edge).collect::<Option<Vec<_>>>();
+        let edge = |(&(event, action), edge): (_, &Edge<String>)| {
+            let chance = if let Some(Chance::Percent(percent)) = edge.chance { Some(percent / 100.0) } else { None };
+            Some(EdgeRow { event: resolve(Some(event))?, action: resolve(action), chance })
+        };
+        let edges = flat.edges.iter().zip(chart.edges).map(edge).collect::<Option<Vec<_>>>();
         let Some((states, edges)) = states.zip(edges).filter(|_| unknown.iter().all(Vec::is_empty)) else {
             return Err(unknown.into_iter().flatten().collect());
         };
@@ -185,12 +180,7 @@ fn needs(state: &FlatState) -> Needs {
 }
 
 fn choices<V: Vocabulary>(chart: Chart<'_, String>, rows: &[EdgeRow<V>]) -> Vec<Choice<V>> {
-    let choice = |(route, (edge, row)): (u32, (&Edge<String>, &EdgeRow<V>))| Choice {
-        event: row.event,
-        then: route,
-        chance: if let Some(Chance::Percent(percent)) = edge.chance { Some(percent / 100.0) } else { None },
-    };
-    let mut choices: Vec<Choice<V>> = (0..).zip(chart.edges.iter().zip(rows)).map(choice).collect();
+    let mut choices: Vec<Choice<V>> = (0..).zip(rows).map(|(then, row)| Choice { event: row.event, then }).collect();
     choices.sort_by_key(|choice| (chart.edges[choice.then as usize].source, choice.event.key()));
     choices
 }

@@ -1,0 +1,194 @@
+//! Playing every cycle from every position that a machine can reach.
+
+use core::iter::{Empty, empty};
+use core::ops::Range;
+use core::time::Duration;
+use std::vec::Vec;
+
+use fsm_model::chart::{Id, ROOT};
+use fsm_model::layout::{Length, Node, flag};
+
+use super::{Answer, Next, Position, Replay, Roll, Shortcuts, Turn};
+use crate::Stream;
+use crate::data::cycle::Ask;
+use crate::data::model::{Sheet, Store};
+use crate::data::tables::{Choice, Tables};
+use crate::data::{Name, Vocabulary};
+use crate::engine::{Memory, Packed, Unobserved, View};
+
+/// The work that any machine is worth, and how much more for each state and edge. It bounds both the load time
+/// and the tables. Past it, the engine plays every cycle instead.
+const BASE_BUDGET: usize = 4096;
+const BUDGET_PER_ROW: usize = 32;
+
+/// The most answers in one cycle, which is how deep the exploration recurses.
+const MOST_ANSWERS: usize = 64;
+
+/// A game that notes the first thing that it is asked.
+struct Probe<V: Vocabulary> {
+    question: Option<Question<V>>,
+    listeners: Vec<Id>,
+}
+
+enum Question<V: Vocabulary> {
+    Callback(V::Callback),
+    Roll(f32),
+}
+
+impl<V: Vocabulary> Ask<V> for Probe<V> {
+    fn ask(&mut self, callback: V::Callback) -> impl Iterator<Item = V::Event> + use<V> {
+        self.question.get_or_insert(Question::Callback(callback));
+        empty()
+    }
+
+    fn roll(&mut self, chance: f32, _: &mut Stream) -> bool {
+        self.question.get_or_insert(Question::Roll(chance));
+        true
+    }
+
+    fn listen(&mut self, state: Id) {
+        if self.question.is_none() {
+            self.listeners.push(state);
+        }
+    }
+}
+
+/// Its methods give `None` once the budget is spent.
+struct Explorer<'a, V: Vocabulary> {
+    tables: &'a Tables<V>,
+    found: Shortcuts<V>,
+    budget: usize,
+    /// The cycle that is being explored: where it starts, with what on the clock, and its answers so far.
+    position: u32,
+    clock: u64,
+    history: Vec<Answer<V::Event>>,
+    /// What the last play left.
+    store: Store,
+    actions: Vec<V::Action>,
+}
+
+impl<V: Vocabulary> Shortcuts<V> {
+    /// `None` if the machine has too many positions, or can wait in two states at once.
+    pub fn new(tables: &Tables<V>) -> Option<Self> {
+        if tables.plan.times > 1 {
+            return None;
+        }
+        let (mut store, mut actions) = (Store::new(tables, Stream::seeded(0)), Vec::new());
+        store.run(Sheet { tables, actions: &mut actions }, Duration::ZERO, &mut Unobserved, |run| run.enter_all());
+        let (positions, words, numbers, turns, choices, rolls, given, answers) = Default::default();
+        let width = store.words().len();
+        let found = Self { positions, words, width, numbers, turns, choices, rolls, actions: given, answers };
+        let budget = BASE_BUDGET + BUDGET_PER_ROW * (tables.plan.nodes.len() + tables.plan.routes.len());
+        let mut explorer =
+            Explorer { tables, found, budget, position: 0, clock: 0, history: Vec::new(), store, actions };
+        explorer.number_position();
+        while (explorer.position as usize) < explorer.found.numbers.len() {
+            let position = explorer.explore_position()?;
+            explorer.found.positions.push(position);
+            explorer.position += 1;
+        }
+        Some(explorer.found)
+    }
+}
+
+impl<V: Vocabulary> Explorer<'_, V> {
+    /// The number of the position that the last play ended in. A new one is explored later.
+    fn number_position(&mut self) -> u32 {
+        let (found, words) = (&mut self.found, self.store.words());
+        found.find(words).unwrap_or_else(|| {
+            let number = found.numbers.len() as u32;
+            found.numbers.insert(words.into(), number);
+            found.words.extend(words);
+            number
+        })
+    }
+
+    fn explore_position(&mut self) -> Option<Position<V>> {
+        let layout = self.tables.plan.layout();
+        let Some(latency) = latency(View::new(&layout, self.found.words(self.position)), layout.node(ROOT)) else {
+            return Some(Position { first: self.first_turn(1)?, latency: None });
+        };
+        let (first, overdue) = (self.first_turn(latency.saturating_sub(1))?, self.first_turn(latency.max(1))?);
+        Some(Position { first, latency: Some((latency, push(&mut self.found.turns, overdue))) })
+    }
+
+    /// A `clock` above zero shows whether a cycle restarts it.
+    fn first_turn(&mut self, clock: u64) -> Option<Turn<V>> {
+        self.clock = clock;
+        let Probe { question: Some(Question::Callback(callback)), listeners } = self.play()? else { return None };
+        self.turn(callback, &listeners)
+    }
+
+    /// Plays the cycle, to find what it asks after the answers so far.
+    fn play(&mut self) -> Option<Probe<V>> {
+        self.store.words_mut().copy_from_slice(self.found.words(self.position));
+        self.store.times_mut().fill(Packed(self.clock));
+        self.actions.clear();
+        let mut probe = Probe { question: None, listeners: Vec::new() };
+        let mut game = Replay { history: &self.history, events: None::<Empty<_>>, game: &mut probe };
+        let sheet = Sheet { tables: self.tables, actions: &mut self.actions };
+        self.store.run(sheet, Duration::ZERO, &mut Unobserved, |run| run.cycle(&mut game)).ok()?;
+        self.budget = self.budget.checked_sub(1 + self.history.len() + self.actions.len() + self.found.width / 8)?;
+        (self.history.len() <= MOST_ANSWERS).then_some(probe)
+    }
+
+    fn turn(&mut self, callback: V::Callback, listeners: &[Id]) -> Option<Turn<V>> {
+        let listed = listeners.iter().flat_map(|&state| self.tables.choices_of(self.tables.state(state)));
+        let mut events: Vec<_> = listed.map(|choice| choice.event).collect();
+        self.budget = self.budget.checked_sub(events.len())?;
+        events.sort_by_key(|event| event.key());
+        events.dedup();
+        let choice = |event| Some(Choice { event, then: self.after(Answer::Event(Some(event)))? });
+        let choices = events.into_iter().map(choice).collect::<Option<Vec<_>>>()?;
+        Some(Turn {
+            callback,
+            choices: append(&mut self.found.choices, choices),
+            idle: self.after(Answer::Event(None))?,
+            history: append(&mut self.found.answers, self.history.iter().copied()),
+        })
+    }
+
+    /// What follows one more answer.
+    fn after(&mut self, answer: Answer<V::Event>) -> Option<Next> {
+        self.history.push(answer);
+        let Probe { question, listeners } = self.play()?;
+        let next = match question {
+            Some(Question::Callback(callback)) => {
+                let turn = self.turn(callback, &listeners)?;
+                Next::Turn(push(&mut self.found.turns, turn))
+            }
+            Some(Question::Roll(chance)) => {
+                let (passed, failed) = (self.after(Answer::Roll(true))?, self.after(Answer::Roll(false))?);
+                Next::Roll(push(&mut self.found.rolls, Roll { chance, passed, failed }))
+            }
+            None => Next::End {
+                position: self.number_position(),
+                restarts_clock: self.store.times().iter().any(|time| time.0 != self.clock),
+                actions: append(&mut self.found.actions, self.actions.iter().copied()),
+            },
+        };
+        self.history.pop();
+        Some(next)
+    }
+}
+
+/// The latency of `state`, or of an active state below it.
+fn latency<'a>(view: View<'a, '_>, state: &'a Node) -> Option<u64> {
+    match view.layout.timers[state.timers.range()].first().map(|timer| timer.length) {
+        Some(Length::Fixed(nanos)) => Some(nanos),
+        _ if state.has(flag::FINITE | flag::SPLIT) => {
+            view.active_children(state).find_map(|child| latency(view, child))
+        }
+        _ => None,
+    }
+}
+
+fn push<T>(table: &mut Vec<T>, row: T) -> u32 {
+    append(table, [row]).start
+}
+
+fn append<T>(table: &mut Vec<T>, rows: impl IntoIterator<Item = T>) -> Range<u32> {
+    let start = table.len() as u32;
+    table.extend(rows);
+    start..table.len() as u32
+}
