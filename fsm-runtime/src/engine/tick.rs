@@ -1,11 +1,14 @@
 //! A tick: steps 1 and 2 from the root down, then step 4 from the leaves up.
 
 use fsm_model::chart::Id;
-use fsm_model::layout::{TimerKind, flag, nanos};
+use fsm_model::layout::{Node, TimerKind, flag, nanos};
 
 use super::fsm::NO_REQUEST;
 use super::step::Step;
-use super::{Flow, Handlers, Place, Reply, Run, Verdict, Watch};
+use super::{Any, Flow, Handlers, Place, Reply, Run, Verdict, Watch};
+
+/// The flags of a state that has work in steps 1 and 2.
+const DESCENDS: flag::Flags = flag::TIMED | flag::LATENCY | flag::WHEN | flag::UPDATE | flag::PERIODIC;
 
 /// How far a tick has come on one track.
 #[derive(Clone, Copy)]
@@ -58,7 +61,11 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         let node = node!(self, P, state);
         if has!(P, node, flag::TRACK) {
         } else {
-            let progress = self.descend_tick::<L, P::Parent>(leaf, node.parent);
+            let progress = if const { P::IS_KNOWN } {
+                self.descend_tick::<L, P::Parent>(leaf, node.parent)
+            } else {
+                self.descend_above(leaf, node)
+            };
             if !progress.ticking.keeps(node) {
                 return progress;
             }
@@ -99,6 +106,22 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
             }
         }
         Progress::ON
+    }
+
+    /// Steps 1 and 2 above a state that is not known. Ancestors with nothing to do in them cost no call.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn descend_above(&mut self, leaf: Id, node: &Node) -> Progress {
+        let mut above = self.fsm.layout().node(node.parent);
+        while above.flags & (DESCENDS | flag::TRACK) == 0 {
+            above = self.fsm.layout().node(above.parent);
+        }
+        if has!(above, DESCENDS) { self.descend_any(leaf, above.id) } else { Progress::ON }
+    }
+
+    /// Holds the recursion, so that the leaf's own steps can be inlined.
+    #[inline(never)]
+    fn descend_any(&mut self, leaf: Id, state: Id) -> Progress {
+        self.descend_tick::<Any, Any>(leaf, state)
     }
 
     /// The fuzzy step and step 4, from `state` up to the top of the track.
