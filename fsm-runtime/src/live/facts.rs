@@ -78,8 +78,16 @@ pub(crate) struct Image<'a> {
 
 impl View<'_, '_> {
     /// Whether a state is active or suspended.
+    #[inline]
     pub(crate) fn is_entered(self, node: &Node) -> bool {
-        self.is_on_track(node) && (node.id == ROOT || self.is_entered(self.layout.node(node.parent)))
+        let mut node = node;
+        while self.is_on_track(node) {
+            if node.id == ROOT {
+                return true;
+            }
+            node = self.layout.node(node.parent);
+        }
+        false
     }
 }
 
@@ -157,8 +165,14 @@ impl<'a> Image<'a> {
         Some(Self { role, ..Self::of(guest.machine) })
     }
 
+    /// The states that may have facts, which in a large machine are few.
+    pub fn notable(&self) -> impl Iterator<Item = &'a Node> {
+        let may_outlive_exit = |node: &Node| node.has(flag::REMEMBERS | flag::FUZZY);
+        self.layout.nodes.iter().filter(move |node| may_outlive_exit(node) || self.occupied(node).is_some())
+    }
+
     pub fn all_facts(&self) -> impl Iterator<Item = (Id, Fact)> {
-        self.layout.nodes.iter().flat_map(|node| self.facts(node).map(|fact| (node.id, fact)))
+        self.notable().flat_map(|node| self.facts(node).map(|fact| (node.id, fact)))
     }
 
     pub fn facts(&self, node: &'a Node) -> impl Iterator<Item = Fact> {

@@ -78,6 +78,7 @@ impl Clocks {
     }
 
     pub fn advance(&mut self, dt: Duration) {
-        self.times.insert(self.agent, self.now().saturating_add(dt));
+        let time = self.times.entry(self.agent).or_default();
+        *time = time.saturating_add(dt);
     }
 }

@@ -11,7 +11,7 @@ use crate::engine::{ON_DONE, ON_ENTER, REQUEST};
 use crate::live::facts::{Fact, Image};
 
 pub(crate) fn capture<Text: AsRef<str>>(image: &Image<'_>, names: &Names<'_, Text>) -> Progress {
-    let states = image.layout.nodes.iter().filter_map(|node| {
+    let states = image.notable().filter_map(|node| {
         let entries = entries(image, names, node);
         (!entries.is_empty()).then(|| (names.state(node.id).into_owned(), entries))
     });

@@ -39,8 +39,11 @@ pub(crate) fn restore<Text: AsRef<str>>(
         Status::Running | Status::Interrupted | Status::Resumable => restorer.enter_all()?,
     }
     for (node, entries) in layout.nodes.iter().zip(entries) {
-        restorer.restore_region(node, entries)?;
-        if restorer.view().is_entered(node) {
+        let is_entered = restorer.view().is_entered(node);
+        if !entries.is_empty() || node.has(flag::REMEMBERS | flag::FUZZY | flag::CONCURRENT) {
+            restorer.restore_region(node, entries)?;
+        }
+        if is_entered {
             restorer.restore_lines(node, entries)?;
         } else if !entries.iter().all(outlives_exit) && progress.status != Status::Resumable {
             impossible!("state `{}` has progress but is not entered", restorer.name(node));
