@@ -7,6 +7,10 @@ mod fuzzy;
 mod guard;
 mod harness;
 mod kinds;
+mod large;
+mod loaded;
+mod observers;
+mod saving;
 
 use std::process::ExitCode;
 
@@ -14,6 +18,10 @@ const GROUPS: &[(&str, fn())] = &[
     ("guard", guard::run),
     ("events", events::run),
     ("kinds", kinds::run),
+    ("large", large::run),
+    ("loaded", loaded::run),
+    ("saving", saving::run),
+    ("observers", observers::run),
     ("fuzzy", fuzzy::run),
     ("crowd", crowd::run_mixed),
     ("adverse", crowd::run_adverse),

@@ -23,31 +23,31 @@ pub enum Key {
 /// What a machine reads, and a checksum of its actions.
 #[derive(Default)]
 pub struct World {
-    level: u8,
+    pub level: u8,
     sum: u64,
 }
 
 impl World {
     #[inline(always)]
-    fn act(&mut self, action: u64) {
+    pub fn act(&mut self, action: u64) {
         self.sum = self.sum.rotate_left(1).wrapping_add(action);
     }
 }
 
 /// A hand-written machine. Its default has entered its initial states.
-trait ByHand: Default {
+pub trait ByHand: Default {
     fn tick(&mut self, world: &mut World);
 
     fn react(&mut self, _key: Key, _world: &mut World) {}
 }
 
 /// A frame is a tick, after an event one time in four.
-struct Frame {
+pub struct Frame {
     key: Option<Key>,
     level: u8,
 }
 
-fn frames() -> Vec<Frame> {
+pub fn frames() -> Vec<Frame> {
     let mut random = random();
     let mut level = 128_u8;
     let frame = |_| {
@@ -58,7 +58,7 @@ fn frames() -> Vec<Frame> {
 }
 
 #[inline(always)]
-fn play<T>(
+pub fn play<T>(
     frames: &[Frame],
     machine: &mut T,
     react: impl Fn(&mut T, Key, &mut World),
@@ -78,7 +78,7 @@ fn play<T>(
 /// The seed of both machines of a pair.
 const SEED: u64 = 5;
 
-fn pair<H: ByHand, M: Machine<Event = Key> + for<'w> Drive<(&'w mut World,)>>(title: &str) {
+pub fn pair<H: ByHand, M: Machine<Event = Key> + for<'w> Drive<(&'w mut World,)>>(title: &str) {
     let frames = frames();
     let (mut by_hand, mut machine) = (H::default(), M::seeded(SEED));
     machine.start((&mut World::default(),)).unwrap();
