@@ -9,10 +9,14 @@ use super::Expansion;
 
 /// A machine gets code of its own for each pair of a leaf and a line that it can reach, up to this many.
 /// Beyond it the build time would grow faster than the machine.
-const MAX_SPECIALISED: usize = 400;
+/// This crate is built with the user's profile, so a dev build does not even generate what it would not use.
+const MAX_SPECIALISED: usize = if cfg!(debug_assertions) { 400 } else { 1200 };
+
+/// The same limit in a debug build, whose time to build counts for more.
+const MAX_SPECIALISED_IN_DEBUG: usize = 200;
 
 impl Expansion<'_> {
-    fn is_specialised(&self) -> bool {
+    fn is_within(&self, limit: usize) -> bool {
         let track = |leaf: &Node| {
             self.chart
                 .lineage(leaf.id)
@@ -25,7 +29,7 @@ impl Expansion<'_> {
             // A fuzzy step has the code of all the region's states.
             let states = id..if node.has(flag::FUZZY) { node.end } else { id + 1 };
             cost += states.map(|id| 1 + self.chart.edges_of(id).len()).sum::<usize>();
-            cost <= MAX_SPECIALISED
+            cost <= limit
         })
     }
 
@@ -36,18 +40,19 @@ impl Expansion<'_> {
 
     /// The attribute of a function that matches on a state which the engine knows at compile time.
     pub(super) fn force_inline(&self) -> TokenStream {
-        if self.is_specialised() { inline_in_release() } else { quote!(#[inline]) }
+        if self.is_within(MAX_SPECIALISED) { inline_in_release() } else { quote!(#[inline]) }
     }
 
     /// The items of `Model` that lead to the types, and their impls.
     pub(super) fn known_states(&self) -> (TokenStream, TokenStream) {
-        if !self.is_specialised() {
+        if !self.is_within(MAX_SPECIALISED) {
             return Default::default();
         }
         let (machine, (params, _, bounds)) = (&self.machine, self.generics.split_for_impl());
         // Unoptimised, the code of other kinds takes far longer to build than it saves.
         let is_plain = self.plan.uses & (flag::SPLIT | flag::FUZZY | flag::SUB | flag::CHAINS | flag::LATENCY) == 0;
-        let when = (!is_plain).then(|| quote!(#[cfg(not(debug_assertions))]));
+        let when =
+            (!is_plain || !self.is_within(MAX_SPECIALISED_IN_DEBUG)).then(|| quote!(#[cfg(not(debug_assertions))]));
         let impls = self.plan.nodes.iter().map(|node| {
             let (id, parent, initial) = (node.id, at(node.parent), at(node.initial));
             let methods = [self.with_route(node), self.with_leaf(node), self.child_methods(node)];
