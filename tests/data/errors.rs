@@ -91,6 +91,33 @@ fn each_fault_is_one_error() {
 }
 
 #[test]
+fn an_unknown_name_is_no_repeat_of_the_one_that_it_resembles() {
+    for edit in [
+        ("</S_Action>", "</S_Action><S_Acton>X</S_Acton>"),
+        ("<S_Action>", "<S_Acton>X</S_Acton><S_Action>"),
+        ("Initial=\"YES\"", "Initial=\"YES\" Inital=\"NO\""),
+        ("Initial=\"YES\"", "Inital=\"NO\" Initial=\"YES\""),
+    ] {
+        let found = errors(&[edit]);
+        assert!(found.contains("error: unknown ") && found.lines().count() == 1, "{found}");
+    }
+}
+
+#[test]
+fn another_kind_of_file_is_one_error() {
+    for text in ["use a::B;\nfn f(x: &Vec<u32>) {}", "{ \"states\": [] }"] {
+        let found = errors(&[(DOOR, text)]);
+        assert!(found.contains("error: this file is not XML") && found.lines().count() == 1, "{found}");
+    }
+    assert!(errors(&[("<FSM_Machine>", "oops <FSM_Machine>")]).contains("stray text `oops`"));
+}
+
+#[test]
+fn a_machine_with_no_id_is_not_called_by_an_empty_name() {
+    assert!(errors(&[("Door", ""), ("YES", "NO")]).contains("error: this machine has no initial state"));
+}
+
+#[test]
 fn a_misspelt_kind_causes_no_other_problem() {
     for name in &SAMPLES[1..] {
         let error = load_bytes(edited(&sample(name).to_xml(), &[("</FSMtype>", "S</FSMtype>")])).unwrap_err();

@@ -19,11 +19,13 @@ pub(super) struct Node<'a> {
     pub span: Range<usize>,
     pub text: Cow<'a, str>,
     pub children: Vec<Node<'a>>,
+    /// Its name was unknown, and `tag` is only the nearest.
+    is_guess: bool,
 }
 
 impl<'a> Node<'a> {
     fn new(tag: Tag, span: Range<usize>) -> Self {
-        Self { tag, span, text: Cow::Borrowed(""), children: Vec::new() }
+        Self { tag, span, text: Cow::Borrowed(""), children: Vec::new(), is_guess: false }
     }
 
     pub fn child(&self, tag: Tag) -> Option<&Self> {
@@ -36,6 +38,18 @@ impl<'a> Node<'a> {
     }
 }
 
+/// Whether `node` can be the only one of its tag among `siblings`. A guess gives way to a name that is spelt right.
+fn make_room(siblings: &mut Vec<Node>, node: &Node) -> bool {
+    siblings.retain(|sibling| node.is_guess || !sibling.is_guess || sibling.tag != node.tag);
+    siblings.iter().all(|sibling| sibling.tag != node.tag)
+}
+
+/// Whether the text is some other kind of file, whose every line would be an error.
+fn is_foreign(text: &str) -> bool {
+    let opens_a_tag_of_ours = |rest: &str| rest.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("fsm"));
+    text.trim_start().starts_with(|first| first != '<') && !text.split('<').skip(1).any(opens_a_tag_of_ours)
+}
+
 /// `None` if the text is not well-formed. Unknown tags are reported and left out, so the tree is shallow.
 pub(super) fn parse<'a>(source: &'a Arc<Source>, log: &mut Log) -> Option<Node<'a>> {
     let mut reader = Reader::from_str(&source.text);
@@ -43,6 +57,13 @@ pub(super) fn parse<'a>(source: &'a Arc<Source>, log: &mut Log) -> Option<Node<'
     reader.config_mut().check_end_names = false;
     reader.config_mut().allow_unmatched_ends = true;
     let mut parser = Parser { source, log, open: Vec::new(), nodes: vec![Node::new(Tag::File, 0..0)] };
+    if is_foreign(&source.text) {
+        parser.error(
+            0..0,
+            "this file is not XML; a machine's file has the elements `<FSMtype>`, `<FSMId>` and `<Fsm>`".to_string(),
+        );
+        return None;
+    }
     while !parser.log.is_full() {
         let start = reader.buffer_position() as usize;
         let event = reader.read_event();
@@ -115,29 +136,36 @@ impl<'a> Parser<'a, '_> {
         if self.open.len() == MAX_DEPTH {
             return Err((name, format!("elements nest more than {MAX_DEPTH} deep")));
         }
-        if let Some(tag) = self.identify(name.clone()) {
-            let children = self.attributes(tag, element, span.clone())?;
-            self.nodes.push(Node { children, ..Node::new(tag, span) });
+        if let Some(node) = self.identify(name.clone()) {
+            let children = self.attributes(node.tag, element, span.clone())?;
+            self.nodes.push(Node { children, span, ..node });
         }
         self.open.push(name);
         Ok(())
     }
 
-    fn identify(&mut self, span: Range<usize>) -> Option<Tag> {
+    fn identify(&mut self, span: Range<usize>) -> Option<Node<'a>> {
         let name = &self.source.text[span.clone()];
         let parent = self.current()?.tag;
-        let tag = find(parent.children(), name).or_else(|| match Tag::Machine.home_of(name) {
+        let exact = find(parent.children(), name);
+        let tag = exact.or_else(|| match Tag::Machine.home_of(name) {
             Some(home) => {
                 self.error(span.clone(), format!("{} belongs directly inside {}", element(name), element(home.name())));
                 None
             }
             None => self.guess(parent.children(), "tag", name, span.clone()),
         })?;
-        if !tag.may_repeat() && self.current()?.child(tag).is_some() {
-            self.error(span, format!("a second {} in one {}; keep one", element(tag.name()), element(parent.name())));
+        let node = Node { is_guess: exact.is_none(), ..Node::new(tag, span.clone()) };
+        if !tag.may_repeat() && !make_room(&mut self.current()?.children, &node) {
+            if !node.is_guess {
+                self.error(
+                    span,
+                    format!("a second {} in one {}; keep one", element(tag.name()), element(parent.name())),
+                );
+            }
             return None;
         }
-        Some(tag)
+        Some(node)
     }
 
     /// Reports an unknown name, and reads on as if it were the nearest, so that one slip is one error.
@@ -159,16 +187,20 @@ impl<'a> Parser<'a, '_> {
             let start = span.start + 1 + (name.as_ptr().addr() - element.as_ptr().addr());
             let span = start..start + name.len();
             let known = tag.attributes();
-            let Some(tag) = find(known, name).or_else(|| self.guess(known, "attribute", name, span.clone())) else {
+            let exact = find(known, name);
+            let Some(tag) = exact.or_else(|| self.guess(known, "attribute", name, span.clone())) else {
                 continue;
             };
-            if !nodes.is_empty() {
-                self.error(span, format!("a second `{}` in one tag; keep one", tag.name()));
+            let node = Node { is_guess: exact.is_none(), ..Node::new(tag, span.clone()) };
+            if !make_room(&mut nodes, &node) {
+                if !node.is_guess {
+                    self.error(span, format!("a second `{}` in one tag; keep one", tag.name()));
+                }
                 continue;
             }
             let value =
                 attribute.normalized_value(XmlVersion::Explicit1_0).map_err(|error| malformed(start, &error))?;
-            nodes.push(Node { text: value.to_string().into(), ..Node::new(tag, span) });
+            nodes.push(Node { text: value.to_string().into(), ..node });
         }
         Ok(nodes)
     }

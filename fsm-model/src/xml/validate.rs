@@ -101,10 +101,11 @@ impl Rules<'_> {
 
     fn start(&mut self) {
         let Definition { id, kind, states, .. } = self.machine;
+        let machine = if id.text.is_empty() { "this machine".into() } else { format!("machine {}", quoted(&id.text)) };
         let mut initial = states.iter().filter(|state| state.is_initial);
         let Some(first) = initial.clone().next() else {
             if let Some(state) = states.first() {
-                let message = format!("machine {} has no initial state; mark one `Initial=\"YES\"`", quoted(&id.text));
+                let message = format!("{machine} has no initial state; mark one `Initial=\"YES\"`");
                 self.log.error(&state.name.place, message);
             }
             return;
@@ -119,8 +120,7 @@ impl Rules<'_> {
         } else if initial.all(|state| state.first_credits() == 0) {
             self.log.error(&first.name.place, "no initial state holds a credit, so nothing would ever run");
         } else if states.iter().map(|state| u32::from(state.first_credits())).sum::<u32>() > u16::MAX.into() {
-            self.log
-                .error(&id.place, format!("the states of {} hold more than {} credits", quoted(&id.text), u16::MAX));
+            self.log.error(&id.place, format!("the states of {machine} hold more than {} credits", u16::MAX));
         }
     }
 
