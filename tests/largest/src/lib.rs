@@ -1,0 +1,21 @@
+//! The largest machine that the language allows.
+#![cfg(test)]
+
+use std::time::Duration;
+
+include!(concat!(env!("OUT_DIR"), "/largest.rs"));
+
+#[test]
+fn runs_on_a_one_mebibyte_stack() {
+    let run = || {
+        let (mut machine, mut count) = (Largest::new(), 0);
+        for _ in 0..4040 {
+            machine.process(Duration::ZERO, &mut count).unwrap();
+        }
+        assert_eq!((LargestState::ALL.len(), machine.active_states().count()), (4096, 64));
+        assert_eq!(machine.state(), LargestState::Leaf7);
+        machine.stop(&mut count);
+        assert_eq!(count, 1 + 4040 + 63);
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(run).unwrap().join().unwrap();
+}
