@@ -166,6 +166,15 @@ fn each_phase_of_a_boss_fires_once() {
 }
 
 #[test]
+fn a_do_block_knows_which_option_was_taken() {
+    traced!(M(t) {
+        State A { transition best { A: 1, B: 2 } on T do { t.say(format_args!("{:?} {:?}", fsm.source(), fsm.target())); }; }
+        State B { transition stay on U do { t.say(format_args!("{:?} {:?}", fsm.source(), fsm.target())); }; }
+    });
+    assert_eq!(Run::<M>::new().sends([T, U]), "Some(A) Some(B)|Some(B) None");
+}
+
+#[test]
 fn handlers_know_where_a_transition_comes_from_and_goes() {
     traced!(M(t) {
         transition A on U;

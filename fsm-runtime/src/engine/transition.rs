@@ -69,6 +69,9 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
                 if uses!(M, flag::CONCURRENT) {
                     self.fsm.note_stay(source);
                 }
+                if uses!(M, flag::READS_ENDS) {
+                    self.fsm.ends = (source.id, ROOT);
+                }
                 self.act::<W>(route, event);
             }
             return Some(Verdict::Handled);

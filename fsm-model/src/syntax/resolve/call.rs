@@ -86,9 +86,12 @@ impl Resolver<'_> {
             "set_state" if matches!(place, Place::Caller(_)) => return Ok(()),
             "push" | "pop" if matches!(place, Place::Caller(_)) && !is_membership => return Ok(()),
             "set_state" | "push" | "pop" => format!("cannot be called in {}", no_request(place)),
-            "source" if !is_entry => "is known only in `OnEnter`, `OnResume` and the value of a local".into(),
+            "source" | "target" if matches!(place, Place::Action) => return Ok(()),
+            "source" if !is_entry => {
+                "is known only in `OnEnter`, `OnResume`, a `do` block and the value of a local".into()
+            }
             "target" if !matches!(place, Place::Exit | Place::Pause) => {
-                "is known only in `OnExit` and `OnPause`".into()
+                "is known only in `OnExit`, `OnPause` and a `do` block".into()
             }
             "time_in_state" if is_membership => {
                 "has no value in `OnMember` or a `by` line, which run while the state is not entered".into()
