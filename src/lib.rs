@@ -35,3 +35,7 @@ mod order {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/crowds.md")]
 mod crowds {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/tutorial.md")]
+mod tutorial {}
