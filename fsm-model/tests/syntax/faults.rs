@@ -189,6 +189,9 @@ fn uses_of_fsm() {
         OnBefore(Die) { fsm.^set_state(Chase); } => in `OnBefore`
         transition A if { fsm.^set_state(Chase); true }; => in a guard
         transition A do { fsm.^set_state(Chase); }; => in a `do` block
+        OnUpdate { if hurt { ^transition Chase; } } => inside Rust code
+        OnEnter { if hurt {} ^transition Chase if near; } => inside Rust code
+        OnUpdate { other! { transition A; } transition as u8; match x { transition if y => {} } ^transition Chase; } => inside Rust code
         OnUpdate { fsm.set_state(^next); } => not the name of a state
         OnUpdate { fsm.set_state(^if x { Chase } else { A }); } => not the name of a state
         OnUpdate { fsm.set_state(^MState::Chase); } => write `Chase`

@@ -1,6 +1,6 @@
 //! Finds the uses of `fsm` in the user's Rust.
 
-use alloc::{string::String, string::ToString, vec, vec::Vec};
+use alloc::{format, string::String, string::ToString, vec, vec::Vec};
 
 use proc_macro2::{Delimiter, Span, TokenTree};
 
@@ -71,6 +71,12 @@ impl Resolver<'_> {
 
     /// A handler's block or an expression. If it cannot compile for a fault elsewhere, it is only checked.
     pub fn whole_code(&mut self, tokens: &[TokenTree], mut scope: Scope) -> Code {
+        if let Some(span) = stray_line(Cursor::new(tokens.iter().cloned())) {
+            let fix = "move it into the state's body, or call `fsm.set_state(Target)` in a handler";
+            self.report.error(span, format!("a `transition` line cannot stand inside Rust code; {fix}"));
+            self.excuse(tokens);
+            return faulty_code(span);
+        }
         let earlier_edges = self.draft.edges.len();
         let code = self.code(tokens, &mut scope);
         if !self.mentions_lost_value(tokens) {
@@ -111,6 +117,24 @@ impl Resolver<'_> {
 /// Stands in for code whose fault has been reported.
 pub fn faulty_code(span: Span) -> Code {
     Code(vec![Piece::Call(span, Call::Faulty)])
+}
+
+/// Finds a statement that begins `transition Target`, which is never Rust. A macro's input may be anything.
+fn stray_line(mut cursor: Cursor) -> Option<Span> {
+    while !cursor.is_empty() {
+        let is_statement = matches!(cursor.text_before(1), "" | ";" | "{");
+        if is_statement && cursor.is("transition") && cursor.is_word(1) && !matches!(cursor.text(1), "as" | "if") {
+            return Some(cursor.span());
+        }
+        let is_macro_input = cursor.text_before(1) == "!" || cursor.text_before(3) == "macro_rules";
+        if let Some(TokenTree::Group(group)) = cursor.tree(0).filter(|_| !is_macro_input && !cursor.is("["))
+            && let Some(span) = stray_line(Cursor::inside(group))
+        {
+            return Some(span);
+        }
+        cursor.skip(1);
+    }
+    None
 }
 
 /// Whether the next token is the variable `fsm`, and not a field, module, macro or label of that name.
