@@ -75,5 +75,5 @@ pub trait MachineComponent: Machine<Event: Send + Sync> + Component<Mutability =
 impl<M: Machine<Event: Send + Sync> + Component<Mutability = Mutable>> MachineComponent for M {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/bevy.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 mod manual {}

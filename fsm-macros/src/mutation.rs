@@ -1,6 +1,6 @@
 //! Expands specs that are broken at random.
 
-#[path = "../../fsm-model/tests/syntax/mutants.rs"]
+// A link to fsm-model's file, which packaging turns into a copy.
 mod mutants;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -1,0 +1,1 @@
+../../../fsm-model/tests/syntax/mutants.rs

@@ -1,0 +1,25 @@
+//! A seeded machine whose trace must be the same on every platform.
+
+use std::time::Duration;
+
+fsm_runtime::state_machine! {
+    machine Villager {
+        State Walk { transition choose { Chat: 3, Rest: 1 } every 100ms chance 60%; }
+        State Chat { transition choose { Walk: 2, Rest: 5 } after 250ms; }
+        State Rest { transition Walk chance 10%; }
+    }
+}
+
+/// A hash of the state after each of 10,000 ticks.
+fn trace(seed: u64) -> i64 {
+    let mut villager = Villager::seeded(seed);
+    (0..10_000).fold(0, |hash: i64, _| {
+        villager.process(Duration::from_millis(16)).unwrap();
+        hash.wrapping_mul(31).wrapping_add(villager.state() as i64)
+    })
+}
+
+/// Panics on a difference, since bare WebAssembly cannot print.
+fn main() {
+    assert_eq!([1, 2, u64::MAX].map(trace), [-7727214764205796648, -9070110670794320128, -3937089135138912538]);
+}
