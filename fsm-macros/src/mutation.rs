@@ -1,10 +1,8 @@
 //! Expands specs that are broken at random.
 
-// A link to fsm-model's file, which packaging turns into a copy.
-mod mutants;
-
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use fsm_model::syntax::mutants::mutants;
 use fsm_model::syntax::resolved::{
     Alternative, Body, Call, ChanceCode, Code, Goal, Handler, Item, Line, Pattern, Piece, Source, TimeCode, TriggerCode,
 };
@@ -16,7 +14,7 @@ use crate::expand;
 #[test]
 fn every_mutant_expands_to_items() {
     let mut checked = 0;
-    for mutant in mutants::mutants(2, 200) {
+    for mutant in mutants(2, 200) {
         let output = catch_unwind(AssertUnwindSafe(|| expand::invocation(quote!(::fsm_runtime; #mutant))));
         let output = output.unwrap_or_else(|_| panic!("in {mutant}"));
         if syn::parse2::<syn::Block>(users_rust(mutant.clone())).is_ok() {

@@ -2,6 +2,9 @@
 
 mod ast;
 mod cursor;
+#[cfg(feature = "mutants")]
+#[doc(hidden)]
+pub mod mutants;
 mod nesting;
 mod parse;
 mod report;

@@ -5,7 +5,6 @@ mod chart;
 mod checks;
 mod code;
 mod faults;
-mod mutants;
 mod robustness;
 mod soundness;
 

@@ -3,8 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fsm_model::chart::MAX_EDGES_PER_STATE;
+use fsm_model::syntax::mutants::{SPECS, mutants};
 
-use crate::mutants::{SPECS, mutants};
 use crate::{first_inline, machine, messages, parse, tokens, valid};
 
 #[test]

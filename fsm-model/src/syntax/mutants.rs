@@ -1,4 +1,6 @@
-//! Valid specs, and seeded slips in typing them. The tests of `fsm-macros` use this file too.
+//! Valid specs, and seeded slips in typing them, for the tests of this crate and of `fsm-macros`.
+
+use alloc::vec::Vec;
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
@@ -83,7 +85,7 @@ impl Random {
 
 /// `count` specs, each with one to three slips.
 pub fn mutants(seed: u64, count: usize) -> impl Iterator<Item = TokenStream> {
-    let specs: Vec<TokenStream> = SPECS.iter().map(|spec| spec.parse().unwrap()).collect();
+    let specs: Vec<TokenStream> = SPECS.iter().map(|spec| spec.parse().expect("the specs are tokens")).collect();
     let pool: Vec<_> = specs.iter().flat_map(|spec| all_trees(spec.clone())).collect();
     let mut random = Random(seed);
     (0..count).map(move |index| {
@@ -99,7 +101,7 @@ pub fn mutants(seed: u64, count: usize) -> impl Iterator<Item = TokenStream> {
 fn all_trees(stream: TokenStream) -> Vec<TokenTree> {
     let with_inner = |tree: TokenTree| {
         let inner = if let TokenTree::Group(group) = &tree { all_trees(group.stream()) } else { Vec::new() };
-        std::iter::once(tree).chain(inner)
+        core::iter::once(tree).chain(inner)
     };
     stream.into_iter().flat_map(with_inner).collect()
 }
@@ -139,7 +141,7 @@ fn slip(trees: &mut Vec<TokenTree>, index: usize, pool: &[TokenTree], random: &m
         }
         // A token of the same sort often still parses, and so tests the resolver.
         _ => {
-            while std::mem::discriminant(&other) != std::mem::discriminant(&trees[index]) {
+            while core::mem::discriminant(&other) != core::mem::discriminant(&trees[index]) {
                 other = pool[random.below(pool.len())].clone();
             }
             trees[index] = other;

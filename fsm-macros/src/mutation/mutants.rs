@@ -1,1 +1,0 @@
-../../../fsm-model/tests/syntax/mutants.rs
