@@ -91,6 +91,28 @@ fn each_fault_is_one_error() {
 }
 
 #[test]
+fn a_repeated_state_causes_no_other_problem() {
+    let duplicate = "m.xml:9:30: error: duplicate state `SHUT` (the first is on line 7); \
+                     rename one, as names are unique in the whole machine";
+    let copy = ("</States>", "<State Initial=\"YES\"><S_Name>SHUT</S_Name></State></States>");
+    assert_eq!(errors(&[copy]), duplicate);
+    assert_eq!(errors(&[copy, CONCURRENT[0], CONCURRENT[1]]), duplicate);
+    assert_eq!(errors(&[("</States>", "<State Initial=\"NO\" ><S_Name>SHUT</S_Name></State></States>")]), duplicate);
+}
+
+#[test]
+fn a_faulty_initial_state_causes_no_other_problem() {
+    assert_eq!(
+        errors(&[("\"YES\"", "\"YSE\"")]),
+        "m.xml:7:8: error: `YSE` in `Initial` is not one of YES, NO; did you mean `YES`?"
+    );
+    assert_eq!(
+        errors(&[("</States>", "<State Initial=\"YES\"></State></States>")]),
+        "m.xml:9:1: error: `S_Name` is not filled in; write a name in it"
+    );
+}
+
+#[test]
 fn an_unknown_name_is_no_repeat_of_the_one_that_it_resembles() {
     for edit in [
         ("</S_Action>", "</S_Action><S_Acton>X</S_Acton>"),

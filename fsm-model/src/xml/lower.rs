@@ -114,8 +114,9 @@ impl<'a> Flat<'a> {
         let mut ids = BTreeMap::new();
         for state in &machine.states {
             let id = self.states.len() as Id;
-            ids.entry(&state.name.text).or_insert(id);
             self.add_state(id, owner, machine.kind, state);
+            // A repeated state is one error, so it must not count against the most that may start active.
+            self.draft.states[usize::from(id)].is_initial &= *ids.entry(&state.name.text).or_insert(id) == id;
             if let Some(inner) = state.machine().filter(|_| depth == Depth::All) {
                 self.draft.states[usize::from(id)].sub_machine = Some(inner.id.text.clone());
                 self.add_machine(id, inner, depth, links);

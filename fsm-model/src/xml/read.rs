@@ -47,8 +47,9 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn machine(&mut self, machine: &Node, body: &Node) -> Definition {
-        let is_probabilistic = machine.child(Tag::Kind).is_some_and(|kind| self.flag(kind, Tag::Probabilistic));
-        let states = body.items(Tag::States).iter().map(|state| self.state(state)).collect::<Vec<_>>();
+        let is_probabilistic =
+            machine.child(Tag::Kind).and_then(|kind| self.value(kind, Tag::Probabilistic, flag)).unwrap_or(false);
+        let states = self.states(body.items(Tag::States));
         Definition {
             id: self.word(machine, Tag::MachineId),
             kind: self.kind(machine, body, &states),
@@ -76,10 +77,22 @@ impl Reader<'_> {
         }
     }
 
+    fn states(&mut self, nodes: &[Node]) -> Vec<StateDef> {
+        let mut states: Vec<_> = nodes.iter().map(|state| self.state(state)).collect();
+        // If no state is initial, a mark that could not be read was meant to say so. Its error is reported.
+        let is_misspelt = |state: &Node| text(state, Tag::Initial).is_some_and(|text| flag(text).is_err());
+        if !states.iter().any(|state| state.is_initial)
+            && let Some(meant) = nodes.iter().position(is_misspelt)
+        {
+            states[meant].is_initial = true;
+        }
+        states
+    }
+
     fn state(&mut self, state: &Node) -> StateDef {
         StateDef {
             name: self.word(state, Tag::StateName),
-            is_initial: self.flag(state, Tag::Initial),
+            is_initial: self.value(state, Tag::Initial, flag).unwrap_or(false),
             action: self.word(state, Tag::StateAction).unless_null(),
             in_action: self.word(state, Tag::InAction).unless_null(),
             out_action: self.word(state, Tag::OutAction).unless_null(),
@@ -130,10 +143,6 @@ impl Reader<'_> {
         Word::new(text(parent, tag).unwrap_or(""), self.source.place(node.span.clone()))
     }
 
-    fn flag(&mut self, parent: &Node, tag: Tag) -> bool {
-        self.value(parent, tag, |text| keyword(text, &[("YES", true), ("NO", false)])).unwrap_or(false)
-    }
-
     /// `None` if the value is missing, empty or wrong. Only the last is reported.
     fn value<T>(&mut self, parent: &Node, tag: Tag, parse: impl Fn(&str) -> Result<T, Reason>) -> Option<T> {
         let (node, text) = (parent.child(tag)?, text(parent, tag)?);
@@ -154,6 +163,10 @@ impl Reader<'_> {
 
 fn text<'a>(parent: &'a Node, tag: Tag) -> Option<&'a str> {
     Some(parent.child(tag)?.text.trim()).filter(|text| !text.is_empty())
+}
+
+fn flag(text: &str) -> Result<bool, Reason> {
+    keyword(text, &[("YES", true), ("NO", false)])
 }
 
 fn keyword<T: Copy>(text: &str, options: &[(&str, T)]) -> Result<T, Reason> {

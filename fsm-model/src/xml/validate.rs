@@ -1,7 +1,8 @@
 //! The rules of data machines, and the shared checks in the format's own words.
 
-use alloc::{collections::BTreeMap, collections::BTreeSet, format, string::String};
+use alloc::{collections::BTreeMap, collections::BTreeSet, format, vec::Vec};
 
+use super::Place;
 use super::limits::{self, MAX_NAME_LENGTH};
 use super::lower::{Depth, Flat};
 use super::problem::{Log, describe, quoted};
@@ -26,36 +27,30 @@ pub(super) fn validate(outermost: &Definition, log: &mut Log) {
         }
         Rules { machine, log }.check();
     }
+    let warnings: Vec<_> = machines.into_iter().flat_map(|machine| shared_checks(machine, log)).collect();
     // Whatever an error left out would make a sound state look unreachable.
-    let with_warnings = !log.has_errors();
-    for machine in machines {
-        shared_checks(machine, with_warnings, log);
-    }
     if !log.has_errors() {
+        warnings.iter().for_each(|found| log.warning(&found.loc, describe(found)));
         spelling::check(&Flat::new(outermost, Depth::All), log);
     }
 }
 
-fn shared_checks(machine: &Definition, with_warnings: bool, log: &mut Log) {
-    for mut found in check(&Flat::new(machine, Depth::One).draft) {
+/// Logs the errors, and returns the warnings.
+fn shared_checks(machine: &Definition, log: &mut Log) -> Vec<Diagnostic<Place>> {
+    let mut warnings = Vec::new();
+    for found in check(&Flat::new(machine, Depth::One).draft) {
         match found.kind {
             Fault::DuplicateState(id) if machine.states[usize::from(id) - 1].name.text.is_empty() => {}
-            Fault::Beaten(_) | Fault::Unreachable(_) | Fault::ForbiddenPush(_) => {
-                reword(&mut found);
-                if with_warnings {
-                    log.warning(&found.loc, describe(&found));
-                }
+            Fault::Beaten(_) => {
+                let message = "this transition never fires on this event: an earlier one always takes it".into();
+                let help = "put this one first, or give the earlier one a probability";
+                warnings.push(Diagnostic { message, ..found }.with_help(help));
             }
+            Fault::Unreachable(_) | Fault::ForbiddenPush(_) => warnings.push(found),
             _ => log.error(&found.loc, describe(&found)),
         }
     }
-}
-
-fn reword<Loc>(found: &mut Diagnostic<Loc>) {
-    if let Fault::Beaten(_) = found.kind {
-        found.message = "this transition never fires on this event: an earlier one always takes it".into();
-        found.help = Some(String::from("put this one first, or give the earlier one a probability"));
-    }
+    warnings
 }
 
 struct Rules<'a> {
@@ -111,16 +106,23 @@ impl Rules<'_> {
             return;
         };
         if !matches!(kind, Kind::Concurrent { .. }) {
-            for extra in initial.skip(1) {
-                let (extra_name, first) = (quoted(&extra.name.text), quoted(&first.name.text));
-                let message =
-                    format!("{extra_name} is initial, and so is {first}; only a concurrent machine has several");
-                self.log.error(&extra.name.place, message);
-            }
+            self.only_one_initial(initial.map(|state| &state.name));
         } else if initial.all(|state| state.first_credits() == 0) {
             self.log.error(&first.name.place, "no initial state holds a credit, so nothing would ever run");
         } else if states.iter().map(|state| u32::from(state.first_credits())).sum::<u32>() > u16::MAX.into() {
             self.log.error(&id.place, format!("the states of {machine} hold more than {} credits", u16::MAX));
+        }
+    }
+
+    fn only_one_initial<'w>(&mut self, names: impl Iterator<Item = &'w Word>) {
+        // A name that is missing or repeated has an error of its own.
+        let mut seen = BTreeSet::new();
+        let mut names = names.filter(|name| !name.text.is_empty() && seen.insert(&name.text));
+        let Some(first) = names.next().map(|name| quoted(&name.text)) else { return };
+        for extra in names {
+            let name = quoted(&extra.text);
+            let message = format!("{name} is initial, and so is {first}; only a concurrent machine has several");
+            self.log.error(&extra.place, message);
         }
     }
 
