@@ -1,5 +1,7 @@
 //! Machines that look suspect to a check, and are right.
 
+use fsm_model::syntax::resolved::Events;
+
 use crate::{messages, parse, tokens, valid};
 
 fn all_valid(bodies: &[&str]) {
@@ -31,6 +33,13 @@ fn events_are_handled_in_many_ways() {
         "events game::Event<u8>; State A {}",
         "events {} State A {}",
     ]);
+}
+
+#[test]
+fn a_discriminant_is_any_expression() {
+    let inline = valid("events { A = 1 << 0, B(u8) = size::<u8, u8>(), C = 1 << 2 } State S { defer _; }");
+    let Events::Declared { variants, .. } = inline.events else { panic!("no events") };
+    assert_eq!(variants.iter().map(|variant| variant.ident.to_string()).collect::<Vec<_>>(), ["A", "B", "C"]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use quote::quote;
 
 use crate::{first_inline, machine, messages, parse, tokens, valid};
 
-const EXPRESSIONS: [&str; 22] = [
+const EXPRESSIONS: [&str; 23] = [
     "!npc.seen.any(|n| *n != -1) && (0..=9).contains(&x)",
     "Vec::<Vec<u8>>::new() == vec![1; 2] || a * -b >= MAX - 1",
     "npc.by",
@@ -22,6 +22,7 @@ const EXPRESSIONS: [&str; 22] = [
     "size::<A, Vec<B>>() < 3",
     "<A as Pair<B, C>>::FLAG",
     "x as Pair<A, B>",
+    "x as usize <= limit",
     "x == None::<u8>",
     "a < b || c << 2 > d",
     "|a, b| a | b",
@@ -158,6 +159,7 @@ fn fsm_is_found_at_any_depth() {
 #[test]
 fn other_things_called_fsm_are_left_alone() {
     assert_eq!(uses_in_handler("npc.fsm.pop(); fsm::run(ai::fsm); Npc { fsm: 1 }; fsm!();"), [""; 0]);
+    assert_eq!(uses_in_handler("let fsm::Id(id) = f(&mut fsm::new(), A | fsm::B, |fsm::Id(id)| id);"), [""; 0]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use alloc::{collections::BTreeMap, format, vec::Vec};
 use proc_macro2::{Group, Span};
 use syn::{Attribute, Variant};
 
-use super::{attr, keyword, typed};
+use super::{attr, expr, keyword, typed};
 use crate::syntax::ast::{Member, Tokens};
 use crate::syntax::cursor::Cursor;
 use crate::syntax::report::Report;
@@ -65,6 +65,10 @@ fn variant_tokens(cursor: &mut Cursor) -> Tokens {
     let length = 1 + usize::from(has_fields);
     if cursor.is_word(0) && (cursor.text(length) == "#" || cursor.text(length).starts_with(char::is_uppercase)) {
         cursor.skip(length);
+    } else if cursor.is_word(0) && cursor.text(length) == "=" {
+        // In a discriminant, `<` is an operator. What is wrong with one is found when the variant is parsed.
+        cursor.skip(length + 1);
+        _ = expr::expr(cursor, EVENT);
     } else {
         typed::until(cursor, |cursor| cursor.is(",") || cursor.is(";"));
     }

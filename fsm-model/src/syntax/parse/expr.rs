@@ -139,7 +139,7 @@ impl Scan {
         let is_tight = matches!(cursor.text(0), "(" | "[" | "{" | "?" | "." | ":" | "!");
         self.is_compound |= !is_tight || cursor.is_pair(0, "!=") || cursor.is_pair(0, "..");
         match cursor.text(0) {
-            "<" if self.is_in_type => {
+            "<" if self.is_in_type && !cursor.is_pair(0, "<=") => {
                 typed::skip_angles(cursor);
                 return true;
             }

@@ -147,9 +147,9 @@ fn is_handle(cursor: &Cursor) -> bool {
         (_, "." | "'") | (":", ":") => true,
         _ => false,
     };
-    let is_field_or_path = cursor.text(1) == ":" && !matches!(cursor.text_before(1), "let" | "mut" | "|");
+    let is_field = cursor.text(1) == ":" && !matches!(cursor.text_before(1), "let" | "mut" | "|");
     let is_macro = cursor.text(1) == "!" && cursor.text(2) != "=";
-    !(is_member || is_field_or_path || is_macro)
+    !(is_member || is_field || cursor.is_pair(1, "::") || is_macro)
 }
 
 /// The edge that a handler is sure to ask for: its last request is a statement of its own, with no way out before it.
