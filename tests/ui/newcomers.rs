@@ -20,6 +20,7 @@ state_machine! {
         Open {
             transition Broken after 9s
             transition Shut on Push;
+            transition Shut on Pull { }
         }
         State Broken;
     }

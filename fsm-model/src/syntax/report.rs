@@ -70,6 +70,11 @@ pub fn error_over(tokens: &[TokenTree], message: impl Display) -> Error {
     Error::new_spanned(quote::quote!(#(#tokens)*), message)
 }
 
+/// The error for a `word` that stands for the keyword `meant`.
+pub fn misspelt_keyword(span: Span, word: &str, meant: &str) -> Error {
+    Error::new(span, format!("unknown keyword `{word}`; did you mean `{meant}`?"))
+}
+
 /// "`a`, `b` or `c`", cut short if there are many.
 pub fn one_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 12;

@@ -52,6 +52,7 @@ fn names() {
         State A { ^events { E } defer E; } => whole machine
         events { ^E; F } State A { defer E | F; } => expected `,`
         events { E ^F } State A { defer E | F; } => expected `,`
+        events { E = 1 << 1 ^F } State A { defer E | F; } => expected `,`
         events { ^E: u8 } State A { defer E; } => expected an event
         State A { OnEnter {} ^OnEnter { fsm.set_state(B); } } State B {} => duplicate `OnEnter`
         State A { initial; } State B { ^initial; } => duplicate `initial`
@@ -154,6 +155,30 @@ fn what_newcomers_type() {
         transition Chase; ^npc.run(); => inside a handler
         transition Chase; ^fn helper() {} => outside the macro
         transition Chase; defer Die ^if x; => no condition",
+    );
+}
+
+#[test]
+fn a_block_in_the_wrong_place() {
+    in_state(
+        "transition Chase on Die ^{ } => `do { … };`, or `OnEvent(Die) { … }`
+        transition Chase on Hit(_) | Die ^{ } ¶OnEnter {} => `OnEvent(Hit(_) | Die) { … }`
+        transition Chase on Die if npc.ready ^{ } => `do { … };`
+        transition Chase when ready ^{ } => `do { … };`
+        transition Chase on Die ^{ npc.shout(); } => write `do`
+        transition Chase on Hit(_) ^{ } => write `do`
+        transition Chase ^{ npc.shout(); }; => write `do`
+        transition Chase ^{ } => write `do`
+        transition ^Choose { Chase: 1 }; => did you mean `choose`
+        transition Chase; ^on Jump { } => `OnEvent(Jump) { … }`
+        ^on Hit { fsm.set_state(Chase); } => `OnEvent(Hit) { … }`
+        ^on Hit(n) { fsm.set_state(Chase); } => `OnEvent(Hit) { … }`
+        ^on Hit { n } if *n > 1 { fsm.set_state(Chase); } => `OnEvent(Hit) { … }`
+        ^on Die do { fsm.set_state(Chase); }; => `OnEvent(Die) { … }`
+        ^on_hit { fsm.set_state(Chase); } => unknown keyword `on_hit`; expected
+        ^on exit { } transition Chase; => did you mean `OnExit`
+        ^on done { fsm.set_state(Chase); } => `transition Target on …;`
+        ^every 1s { fsm.set_state(Chase); } => did you mean `OnEvery`",
     );
 }
 

@@ -44,8 +44,9 @@ pub fn item(word: &str) -> Option<&'static str> {
 pub fn intended_item(word: &str) -> Option<&'static str> {
     let synonym = SYNONYMS.iter().find(|(_, synonyms)| synonyms.contains(&word));
     // All handlers begin alike, which must not make `OnHit` seem close to `OnExit`.
-    let is_close = |keyword: &&str| match (word.strip_prefix("On"), keyword.strip_prefix("On")) {
-        (Some(typed), Some(meant)) => strsim::osa_distance(&typed.to_lowercase(), &meant.to_lowercase()) <= 1,
+    let folded = word.replace('_', "").to_lowercase();
+    let is_close = |keyword: &&str| match (folded.strip_prefix("on"), keyword.strip_prefix("On")) {
+        (Some(typed), Some(meant)) => strsim::osa_distance(typed, &meant.to_lowercase()) <= 1,
         _ => true,
     };
     synonym.map(|&(keyword, _)| keyword).or_else(|| nearest(word, items()).filter(is_close))

@@ -1,8 +1,8 @@
 //! `transition` lines.
 
-use alloc::{format, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 
-use proc_macro2::Group;
+use proc_macro2::{Delimiter, Group, TokenTree};
 use syn::{Error, Result};
 
 use super::{
@@ -13,7 +13,8 @@ use super::{
 use crate::diagnostic::nearest;
 use crate::syntax::ast::{Goal, Line, Request, Tokens, Trigger, Verb};
 use crate::syntax::cursor::Cursor;
-use crate::syntax::report::Report;
+use crate::syntax::report::{Report, misspelt_keyword};
+use crate::syntax::text;
 
 const FORM: &str = "a line reads `transition TARGET [TRIGGER] [chance P] [if EXPR] [by EXPR] [do { … }];`";
 
@@ -23,19 +24,36 @@ pub fn line(cursor: &mut Cursor, report: &mut Report) -> Result<Line> {
     let goal = goal(cursor, report)?;
     let (trigger, chance, guard, by, action) = (None, None, None, None, None);
     let mut line = Line { goal, trigger, chance, guard, by, action, is_faulty: false, unfinished: None };
-    let mut seen = Vec::new();
+    let (mut seen, mut last_clause) = (Vec::new(), None);
     while !keyword::ends_item(cursor) {
         let Some(word) = keyword::CLAUSES.into_iter().find(|&word| cursor.is(word)) else {
             return Err(not_a_clause(cursor));
         };
         check_order(cursor, word, &seen, report);
         seen.push(word);
+        last_clause = Some((word, cursor.mark() + 1));
         clause(cursor, word, &mut line, report)?;
     }
     let lacks_end = !cursor.eat(";") && !is_half_typed(cursor);
-    line.unfinished = lacks_end.then(|| Error::new(cursor.last_span(), "expected `;` after this"));
+    line.unfinished = lacks_end.then(|| {
+        let block = last_clause.and_then(|(word, start)| block_without_do(word, &cursor.since(start)));
+        block.unwrap_or_else(|| Error::new(cursor.last_span(), "expected `;` after this"))
+    });
     line.is_faulty = report.count() > earlier_faults;
     Ok(line)
+}
+
+/// Empty braces at the end of a clause read as fields. With no `;` after them, they were more likely meant as a block.
+fn block_without_do(word: &str, clause: &[TokenTree]) -> Option<Error> {
+    let [before @ .., TokenTree::Group(braces)] = clause else { return None };
+    if word == "do" || braces.delimiter() != Delimiter::Brace || !braces.stream().is_empty() {
+        return None;
+    }
+    let mut message = String::from("expected `;` after this; if it is a block to run, write `do { … };`");
+    if word == "on" {
+        message += &format!(", or `OnEvent({}) {{ … }}` to stay in the state", text::source(before));
+    }
+    Some(Error::new(braces.span(), message))
 }
 
 fn is_arrow(cursor: &Cursor) -> bool {
@@ -55,7 +73,7 @@ fn not_a_clause(cursor: &Cursor) -> Error {
     } else if !cursor.is_word(0) {
         format!("{}; {FORM}", cursor.expected("a clause or `;`"))
     } else if let Some(near) = nearest(word, keyword::CLAUSES) {
-        format!("unknown keyword `{word}`; did you mean `{near}`?")
+        return misspelt_keyword(cursor.span(), word, near);
     } else {
         format!("unknown keyword `{word}`; {FORM}")
     };
@@ -117,10 +135,11 @@ fn goal(cursor: &mut Cursor, report: &mut Report) -> Result<Goal> {
         "choose" => Goal::Choose,
         "best" => Goal::Best,
         word if cursor.text(1) == "{" => match nearest(word, ["choose", "best"]) {
-            Some(near) => {
-                return Err(Error::new(cursor.span(), format!("unknown keyword `{word}`; did you mean `{near}`?")));
+            // `Chase` and `Rest` are as near to these as any slip.
+            Some(near) if word.starts_with(char::is_lowercase) || word.eq_ignore_ascii_case(near) => {
+                return Err(misspelt_keyword(cursor.span(), word, near));
             }
-            None => return request(cursor, report).map(Goal::One),
+            _ => return request(cursor, report).map(Goal::One),
         },
         _ => return request(cursor, report).map(Goal::One),
     };
@@ -160,7 +179,7 @@ fn request(cursor: &mut Cursor, report: &mut Report) -> Result<Request> {
         word => {
             let is_before_name = cursor.text(1).starts_with(char::is_uppercase);
             if let Some(near) = is_before_name.then(|| nearest(word, ["push", "clear"])).flatten() {
-                return Err(Error::new(span, format!("unknown keyword `{word}`; did you mean `{near}`?")));
+                return Err(misspelt_keyword(span, word, near));
             }
             return Ok(Request::To(Verb::Plain, name::named(cursor, report)?));
         }

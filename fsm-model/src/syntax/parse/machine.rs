@@ -9,7 +9,7 @@ use super::{attr, keyword, name, state, typed};
 use crate::diagnostic::nearest;
 use crate::syntax::ast::{Machine, Member, Source, State};
 use crate::syntax::cursor::Cursor;
-use crate::syntax::report::Report;
+use crate::syntax::report::{Report, misspelt_keyword};
 use crate::syntax::resolved::Header;
 
 /// Takes one machine, or else what stands before the next.
@@ -49,7 +49,7 @@ fn header(cursor: &mut Cursor, report: &mut Report) -> Result<Header> {
             let error = cursor.expected("`machine Name { … }`");
             return Err(Error::new(cursor.span(), format!("{}; {fix}", error).replace(" after this", "")));
         }
-        report.error(cursor.span(), format!("unknown keyword `{word}`; did you mean `machine`?"));
+        report.push(misspelt_keyword(cursor.span(), word, "machine"));
         cursor.skip(1);
     }
     let name = name::declared(cursor, "the name of the machine")?;

@@ -8,7 +8,7 @@ use syn::{Attribute, Error, Result};
 use super::{attr, events, expr, handler, keyword, line, name, pattern, setting, typed};
 use crate::syntax::ast::{Item, ItemKind, Member, State};
 use crate::syntax::cursor::Cursor;
-use crate::syntax::report::{Report, one_of};
+use crate::syntax::report::{Report, misspelt_keyword, one_of};
 
 /// The members of a state. Each fault costs one at most.
 pub fn body(group: &Group, report: &mut Report) -> Vec<Member> {
@@ -86,7 +86,7 @@ fn member_keyword(cursor: &mut Cursor, report: &mut Report) -> Result<&'static s
     let word = if is_two_words { format!("on_{}", cursor.text(1)) } else { cursor.text(0).into() };
     if let Some(keyword) = keyword::intended_item(&word).filter(|_| cursor.is_word(0) && !is_bare_state(cursor, &word))
     {
-        report.error(cursor.span(), format!("unknown keyword `{}`; did you mean `{keyword}`?", cursor.text(0)));
+        report.push(misspelt_keyword(cursor.span(), cursor.text(0), keyword));
         cursor.skip(1 + usize::from(is_two_words));
         return Ok(keyword);
     }
@@ -111,14 +111,17 @@ fn is_like_handler(word: &str) -> bool {
 
 fn not_a_member(cursor: &Cursor) -> Error {
     const MEMBERS: &str = "`State`, `transition`, a handler such as `OnEnter`, `let`, or a setting such as `initial;`";
+    const NO_TARGET: &str = "a line begins with its target";
     let word = cursor.text(0);
     let message = match word {
         "fn" | "struct" | "enum" | "impl" | "use" | "const" | "static" | "type" => {
             format!("`{word}` items go outside the macro, or inside a handler")
         }
-        "on" | "after" | "every" | "when" => {
-            format!("a line begins with its target; write `transition Target {word} …;`")
+        "on" if cursor.is_word(1) && !matches!(cursor.text(1), "enter" | "done") => {
+            let event = cursor.text(1);
+            format!("{NO_TARGET}; write `transition Target on {event};`, or `OnEvent({event}) {{ … }}` to run code")
         }
+        "on" | "after" | "when" => format!("{NO_TARGET}; write `transition Target {word} …;`"),
         _ if is_like_handler(word) => {
             let (handlers, event) = (one_of(keyword::HANDLERS), &word[2..]);
             format!("unknown handler `{word}`; write `OnEvent({event})` for an event, or use {handlers}")
