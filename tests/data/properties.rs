@@ -116,23 +116,25 @@ fn being_observed_changes_nothing() {
     struct Bystander;
     impl Observer for Bystander {}
     let events = EVENTS.map(Tag::new);
-    let ask = |rng: &mut Stream| {
-        // Seldom several, since the engine takes over for a while after those.
-        let count = if rng.random_bool(0.02) { 3 } else { usize::from(rng.random_bool(0.7)) };
-        events.into_iter().cycle().skip(rng.random_range(..4usize)).take(count)
+    let ask = |callback: Tag, rng: &mut Stream| {
+        // Seldom too many, since the engine takes over for a while after those.
+        let most = if callback == "many" || rng.random_bool(0.02) { 5usize } else { 1 };
+        (0..rng.random_range(..=most)).map(|_| pick(&events, rng)).collect::<Vec<_>>()
     };
-    for seed in 0..900 {
+    for seed in 0..1200 {
         let rng = &mut Stream::seeded(seed);
-        let mut alone = start(match seed % 3 {
+        let mut alone = start(match seed % 4 {
             0 => random_machine_of(&[Kind::Classic], "M", 4, rng),
-            levels => random_machine("M", 2 * levels as u32 - 1, rng),
+            1 => random_machine_of(&[Kind::Concurrent { max: 3 }], "M", 2, rng),
+            2 => random_machine("M", 2, rng),
+            _ => random_machine("M", 3, rng),
         });
         let mut watched = alone.clone();
         for step in 0..100 {
             let dt = Duration::from_nanos(pick(&[0, 1, 617_000, 1_233_999, 125_000_000], rng));
             let mut same_rng = *rng;
-            let expected = watched.observed(&mut Bystander).update(dt, |_| ask(&mut same_rng)).map(<[_]>::to_vec);
-            assert_eq!(alone.update(dt, |_| ask(rng)).map(<[_]>::to_vec), expected, "seed {seed}, step {step}");
+            let expected = watched.observed(&mut Bystander).update(dt, |callback| ask(callback, &mut same_rng));
+            assert_eq!(alone.update(dt, |callback| ask(callback, rng)), expected, "seed {seed}, step {step}");
             assert!(alone.active_ids().eq(watched.active_ids()) && *rng == same_rng, "seed {seed}, step {step}");
             if step % 10 == 0 {
                 let save = |instance| serde_json::to_string(instance).unwrap();

@@ -1,6 +1,7 @@
 //! Machines from XML: a cycle beside that of the same machine written inline, and the time to load them.
 
 mod inline;
+mod several;
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -88,5 +89,6 @@ pub fn run() {
     trio("inertial.xml", InertialFile::compiled(), inertial::act);
     trio("stack.xml", StackFile::compiled(), |_: &stack::Inline, _| {});
     trio("concurrent.xml", ConcurrentFile::compiled(), |_: &concurrent::Inline, _| {});
+    several::run();
     loading();
 }

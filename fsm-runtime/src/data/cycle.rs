@@ -11,7 +11,7 @@ use fsm_model::layout::{Node, Route, nanos};
 use super::model::LoadedRun;
 use super::{Name, Vocabulary};
 use crate::Stream;
-use crate::engine::{Any, Verdict, Watch};
+use crate::engine::{Any, Memory, Verdict, Watch};
 
 /// A callback gave several events to a machine that is not concurrent.
 ///
@@ -47,6 +47,10 @@ pub(super) trait Ask<V: Vocabulary> {
     /// Hears that the events of the next callback will go to `state`.
     #[inline(always)]
     fn listen(&mut self, _state: Id) {}
+
+    /// Hears that a concurrent machine has taken its events, which left these words.
+    #[inline(always)]
+    fn end_step(&mut self, _words: &[u16]) {}
 
     /// Asks for a machine that is not concurrent.
     #[inline(always)]
@@ -203,6 +207,7 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
                 self.report_event(event, verdict);
                 has_acted |= verdict.is_some();
             }
+            game.end_step(self.fsm.cells.words());
         }
         if has_acted || owner.id == ROOT {
             for state in states {
@@ -213,6 +218,7 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
                 }
             }
         }
+        self.fsm.forget_concurrent_step(owner);
         Ok(has_acted)
     }
 

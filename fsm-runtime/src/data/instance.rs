@@ -128,7 +128,7 @@ impl<V: Vocabulary> Instance<V> {
     }
 
     /// The instance, running cycles that `observer` is told about.
-    pub fn observed<'a>(&'a mut self, observer: &'a mut dyn Observer) -> ObservedInstance<'a, V> {
+    pub fn observed<'a, 'o>(&'a mut self, observer: &'o mut dyn Observer) -> ObservedInstance<'a, 'o, V> {
         ObservedInstance { instance: self, observer }
     }
 
@@ -304,12 +304,12 @@ impl<V: Vocabulary> fmt::Debug for Instance<V> {
 }
 
 /// An [`Instance`] whose cycles an [`Observer`] is told about.
-pub struct ObservedInstance<'a, V: Vocabulary = Tags> {
+pub struct ObservedInstance<'a, 'o, V: Vocabulary = Tags> {
     instance: &'a mut Instance<V>,
-    observer: &'a mut dyn Observer,
+    observer: &'o mut dyn Observer,
 }
 
-impl<'a, V: Vocabulary> ObservedInstance<'a, V> {
+impl<'a, V: Vocabulary> ObservedInstance<'a, '_, V> {
     /// See [`Instance::update`].
     pub fn update<Events: IntoIterator<Item = V::Event>>(
         self,

@@ -17,6 +17,7 @@ use super::Vocabulary;
 use super::cycle::Ask;
 use super::model::Store;
 use super::tables::{Choice, listing};
+use crate::Stream;
 use crate::engine::{Memory, Packed};
 use replay::Answer;
 pub(super) use replay::Replay;
@@ -43,6 +44,8 @@ struct Position<V: Vocabulary> {
 /// A callback is asked.
 struct Turn<V: Vocabulary> {
     callback: V::Callback,
+    /// Whether each listed event leads, past its rolls, to the turn that takes the callback's next event.
+    takes_several: bool,
     choices: Range<u32>,
     /// What follows no event, or one that nobody lists.
     idle: Next,
@@ -66,7 +69,7 @@ enum Next {
 pub(super) enum Lookup<Events> {
     /// To its end, with these actions.
     Done(Range<u32>),
-    /// Until, after the answers in `history`, a callback gave several events. Only the random stream has moved.
+    /// Until, after the answers in `history`, a turn that takes one event was given several. Only the random stream has moved.
     Several { history: Range<u32>, events: Events },
 }
 
@@ -116,30 +119,43 @@ impl<V: Vocabulary> Shortcuts<V> {
         loop {
             let mut events = game.ask(turn.callback);
             let mut next = &turn.idle;
-            if let Some(event) = events.next() {
+            if turn.takes_several {
+                for event in events {
+                    if let Some(&Next::Turn(more)) = self.take(turn, event, &mut store.stream) {
+                        turn = &self.turns[more as usize];
+                    }
+                }
+                next = &turn.idle;
+            } else if let Some(event) = events.next() {
                 if let Some(second) = events.next() {
                     let events = [event, second].into_iter().chain(events);
                     return Lookup::Several { history: turn.history.clone(), events };
                 }
-                next = listing(rows(&self.choices, &turn.choices), event).next().map_or(next, |choice| &choice.then);
+                next = self.take(turn, event, &mut store.stream).unwrap_or(next);
             }
-            turn = loop {
-                match next {
-                    Next::End { position: end, restarts_clock, actions } => {
-                        if let Some(clock) = if *restarts_clock { Some(0) } else { clock } {
-                            store.times_mut()[0] = Packed(clock);
-                        }
-                        *position = *end;
-                        return Lookup::Done(actions.clone());
+            match next {
+                Next::End { position: end, restarts_clock, actions } => {
+                    if let Some(clock) = if *restarts_clock { Some(0) } else { clock } {
+                        store.times_mut()[0] = Packed(clock);
                     }
-                    Next::Turn(turn) => break &self.turns[*turn as usize],
-                    Next::Roll(roll) => {
-                        let roll = &self.rolls[*roll as usize];
-                        next = if store.stream.roll(roll.chance) { &roll.passed } else { &roll.failed };
-                    }
+                    *position = *end;
+                    return Lookup::Done(actions.clone());
                 }
-            };
+                Next::Turn(next) => turn = &self.turns[*next as usize],
+                Next::Roll(_) => unreachable!("only an event leads to a roll"),
+            }
         }
+    }
+
+    /// What follows an event and its rolls, if the turn lists it.
+    #[inline(always)]
+    fn take(&self, turn: &Turn<V>, event: V::Event, stream: &mut Stream) -> Option<&Next> {
+        let mut next = &listing(rows(&self.choices, &turn.choices), event).next()?.then;
+        while let Next::Roll(roll) = *next {
+            let roll = &self.rolls[roll as usize];
+            next = if stream.roll(roll.chance) { &roll.passed } else { &roll.failed };
+        }
+        Some(next)
     }
 }
 

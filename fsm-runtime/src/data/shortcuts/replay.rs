@@ -10,6 +10,8 @@ use crate::data::cycle::Ask;
 #[derive(Clone, Copy)]
 pub(in crate::data) enum Answer<Event> {
     Event(Option<Event>),
+    /// One more event from the last callback.
+    Another(Event),
     Roll(bool),
 }
 
@@ -20,19 +22,32 @@ pub(in crate::data) struct Replay<'a, V: Vocabulary, Events, Game> {
     pub game: &'a mut Game,
 }
 
+impl<V: Vocabulary, Events, Game> Replay<'_, V, Events, Game> {
+    /// The next answer that is not given along with an earlier one.
+    fn take_answer(&mut self) -> Option<Answer<V::Event>> {
+        let answer = *self.history.split_off_first()?;
+        while let [Answer::Another(_), rest @ ..] = self.history {
+            self.history = rest;
+        }
+        Some(answer)
+    }
+}
+
 impl<'a, V: Vocabulary, Events: Iterator<Item = V::Event>, Game: Ask<V>> Ask<V> for Replay<'a, V, Events, Game> {
     fn ask(&mut self, callback: V::Callback) -> impl Iterator<Item = V::Event> + use<'a, V, Events, Game> {
-        let (past, held, new) = match self.history.split_off_first() {
-            Some(&Answer::Event(event)) => (event, None, None),
+        let later = self.history.iter().skip(1).take_while(|answer| !matches!(answer, Answer::Event(_)));
+        let others = later.filter_map(|&answer| if let Answer::Another(event) = answer { Some(event) } else { None });
+        let (past, held, new) = match self.take_answer() {
+            Some(Answer::Event(event)) => (event, None, None),
             _ if self.events.is_some() => (None, self.events.take(), None),
             _ => (None, None, Some(self.game.ask(callback))),
         };
-        past.into_iter().chain(held.into_iter().flatten()).chain(new.into_iter().flatten())
+        past.into_iter().chain(others).chain(held.into_iter().flatten()).chain(new.into_iter().flatten())
     }
 
     fn roll(&mut self, chance: f32, stream: &mut Stream) -> bool {
-        match self.history.split_off_first() {
-            Some(&Answer::Roll(has_passed)) => has_passed,
+        match self.take_answer() {
+            Some(Answer::Roll(has_passed)) => has_passed,
             _ => self.game.roll(chance, stream),
         }
     }
@@ -40,6 +55,12 @@ impl<'a, V: Vocabulary, Events: Iterator<Item = V::Event>, Game: Ask<V>> Ask<V> 
     fn listen(&mut self, state: Id) {
         if self.history.is_empty() {
             self.game.listen(state);
+        }
+    }
+
+    fn end_step(&mut self, words: &[u16]) {
+        if self.history.is_empty() {
+            self.game.end_step(words);
         }
     }
 }

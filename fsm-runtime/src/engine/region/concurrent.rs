@@ -115,6 +115,15 @@ impl<M: Model> Fsm<'_, M> {
         );
     }
 
+    /// Clears the marks of a step, so that machines in the same states have the same words.
+    #[cfg(feature = "xml")]
+    #[inline]
+    pub(crate) fn forget_concurrent_step(&mut self, owner: &Node) {
+        for child in self.layout().children(owner) {
+            (*self.word_mut(marks(child)), *self.word_mut(arrivals(child))) = (0, 0);
+        }
+    }
+
     /// Leaves an active child out of the rest of this step.
     #[cfg(feature = "xml")]
     pub(crate) fn sit_out_step(&mut self, child: &Node) {
