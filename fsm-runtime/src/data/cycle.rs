@@ -44,9 +44,9 @@ pub(super) trait Ask<V: Vocabulary> {
         stream.roll(chance)
     }
 
-    /// Hears that the events of the next callback will go to `state`.
+    /// Hears that the events of the next callback will go to these states.
     #[inline(always)]
-    fn listen(&mut self, _state: Id) {}
+    fn listen(&mut self, _states: impl Iterator<Item = Id>) {}
 
     /// Hears that a concurrent machine has taken its events, which left these words.
     #[inline(always)]
@@ -110,7 +110,7 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
         }
         let row = self.data.tables.state(state.id);
         let mut verdict = None;
-        game.listen(state.id);
+        game.listen(core::iter::once(state.id));
         if let Some(event) = game.ask_for_one(row.callback)? {
             verdict = self.choose(state, event, game);
             self.report_event(event, verdict);
@@ -184,10 +184,9 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
     #[inline(never)]
     fn concurrent_cycle(&mut self, owner: &'r Node, game: &mut impl Ask<V>) -> Acted {
         let states = self.fsm.layout().children(owner);
-        self.fsm.begin_concurrent_step::<Any>(owner);
         let (mut has_acted, mut is_asked) = (false, false);
         for state in states.clone() {
-            if !self.fsm.is_due_in_step(state) {
+            if !self.fsm.mark_for_step(state) {
             } else if Self::has_sub_machine(state) && self.sub_cycle(state, game)? {
                 self.fsm.sit_out_step(state);
                 has_acted = true;
@@ -196,10 +195,11 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
             }
         }
         if is_asked {
-            states.clone().filter(|state| self.fsm.is_due_in_step(state)).for_each(|state| game.listen(state.id));
+            game.listen(states.clone().filter(|state| self.fsm.is_due_in_step(state)).map(|state| state.id));
             for event in game.ask(self.data.tables.state(owner.initial).callback) {
                 let mut verdict = None;
-                for state in states.clone() {
+                for state in self.data.tables.listeners(owner.id, event) {
+                    let state = self.fsm.layout().node(state);
                     if self.fsm.is_due_in_step(state) {
                         verdict = verdict.max(self.choose(state, event, game));
                     }
@@ -209,16 +209,16 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
             }
             game.end_step(self.fsm.cells.words());
         }
-        if has_acted || owner.id == ROOT {
-            for state in states {
-                if self.fsm.is_due_in_step(state) {
-                    self.data.give(self.data.tables.state(state.id).action);
-                } else if self.fsm.view().is_on_track(state) && !self.fsm.sits_out_step(state) {
-                    self.give_entered(state);
-                }
+        for state in states {
+            if !has_acted && owner.id != ROOT {
+            } else if self.fsm.is_due_in_step(state) {
+                self.data.give(self.data.tables.state(state.id).action);
+            } else if self.fsm.view().is_on_track(state) && !self.fsm.sits_out_step(state) {
+                self.give_entered(state);
             }
+            // Machines in the same states then have the same words, which keeps the shortcuts few.
+            self.fsm.set_marks(state, 0);
         }
-        self.fsm.forget_concurrent_step(owner);
         Ok(has_acted)
     }
 

@@ -9,7 +9,7 @@ use fsm_model::definition::Word;
 use fsm_model::layout::{Needs, Node, Plan, flag};
 use fsm_model::xml::{Checked, Flat, FlatState, LoadError, Problem, Role, did_you_mean};
 
-use super::shortcuts::{Shortcuts, rows};
+use super::shortcuts::Shortcuts;
 use super::{Name, Vocabulary};
 use crate::observe::StateRef;
 
@@ -25,6 +25,8 @@ pub(super) struct Tables<V: Vocabulary> {
     pub edges: Vec<EdgeRow<V>>,
     /// Each state's edges again, those of one event together and in file order.
     choices: Vec<Choice<V>>,
+    /// For each concurrent machine, the states that list each event: those of one event together and in file order.
+    listeners: Vec<Choice<V, Id>>,
     /// The most actions in a cycle in which no event comes twice.
     pub most_actions: usize,
     pub shortcuts: Option<Shortcuts<V>>,
@@ -43,6 +45,8 @@ pub(super) struct StateRow<V: Vocabulary> {
     /// The callback of the machine that the state belongs to.
     pub callback: V::Callback,
     choices: Range<u32>,
+    /// Those of the concurrent machine that the state runs.
+    listeners: Range<u32>,
 }
 
 pub(super) struct EdgeRow<V: Vocabulary> {
@@ -58,20 +62,29 @@ pub(super) struct Choice<V: Vocabulary, Then = u32> {
     pub then: Then,
 }
 
+#[inline(always)]
+pub(super) fn rows<'a, T>(table: &'a [T], range: &Range<u32>) -> &'a [T] {
+    &table[range.start as usize..range.end as usize]
+}
+
+pub(super) fn append<T>(table: &mut Vec<T>, rows: impl IntoIterator<Item = T>) -> Range<u32> {
+    let start = table.len() as u32;
+    table.extend(rows);
+    start..table.len() as u32
+}
+
 /// Those of one state's choices that list `event`, in file order.
 #[inline(always)]
 pub(super) fn listing<V: Vocabulary, Then>(
     all: &[Choice<V, Then>],
     event: V::Event,
 ) -> impl Iterator<Item = &Choice<V, Then>> {
-    let near = if all.len() <= SHORT { all } else { search(all, event) };
-    near.iter().filter(move |choice| choice.event == event)
-}
-
-#[inline(never)]
-fn search<V: Vocabulary, Then>(all: &[Choice<V, Then>], event: V::Event) -> &[Choice<V, Then>] {
-    let rest = &all[all.partition_point(|choice| choice.event.key() < event.key())..];
-    &rest[..rest.iter().take_while(|choice| choice.event == event).count()]
+    let start = if all.len() <= SHORT {
+        all.iter().position(|choice| choice.event == event).unwrap_or(all.len())
+    } else {
+        all.partition_point(|choice| choice.event.key() < event.key())
+    };
+    all[start..].iter().take_while(move |choice| choice.event == event)
 }
 
 impl<V: Vocabulary> Tables<V> {
@@ -91,13 +104,14 @@ impl<V: Vocabulary> Tables<V> {
             Some(EdgeRow { event: resolve(Some(event))?, action: resolve(action), chance })
         };
         let edges = flat.edges.iter().zip(chart.edges).map(edge).collect::<Option<Vec<_>>>();
-        let Some((states, edges)) = states.zip(edges).filter(|_| unknown.iter().all(Vec::is_empty)) else {
+        let Some((mut states, edges)) = states.zip(edges).filter(|_| unknown.iter().all(Vec::is_empty)) else {
             return Err(unknown.into_iter().flatten().collect());
         };
         let acts = |index: usize| if edges[index].action.is_some() { flag::ACTS } else { 0 };
         let plan = Plan::new(chart, |id| needs(&flat.states[usize::from(id)]), acts);
         let tables = Self {
             choices: choices(chart, &edges),
+            listeners: listeners(&plan, chart, &edges, &mut states),
             most_actions: most_actions(&plan),
             shortcuts: None,
             plan,
@@ -143,6 +157,12 @@ impl<V: Vocabulary> Tables<V> {
     pub fn choices(&self, state: Id, event: V::Event) -> impl Iterator<Item = &Choice<V>> {
         listing(self.choices_of(self.state(state)), event)
     }
+
+    /// The states of a concurrent machine that list `event`, in file order.
+    #[inline(always)]
+    pub fn listeners(&self, owner: Id, event: V::Event) -> impl Iterator<Item = Id> {
+        listing(rows(&self.listeners, &self.state(owner).listeners), event).map(|listener| listener.then)
+    }
 }
 
 impl<V: Vocabulary> StateRow<V> {
@@ -156,6 +176,7 @@ impl<V: Vocabulary> StateRow<V> {
             out_action: resolve(state.out_action),
             callback: resolve(flat.states[usize::from(chart.state(id).parent)].callback)?,
             choices: edges.start as u32..edges.end as u32,
+            listeners: 0..0,
         })
     }
 }
@@ -183,6 +204,24 @@ fn choices<V: Vocabulary>(chart: Chart<'_, String>, rows: &[EdgeRow<V>]) -> Vec<
     let mut choices: Vec<Choice<V>> = (0..).zip(rows).map(|(then, row)| Choice { event: row.event, then }).collect();
     choices.sort_by_key(|choice| (chart.edges[choice.then as usize].source, choice.event.key()));
     choices
+}
+
+fn listeners<V: Vocabulary>(
+    plan: &Plan,
+    chart: Chart<'_, String>,
+    edges: &[EdgeRow<V>],
+    states: &mut [StateRow<V>],
+) -> Vec<Choice<V, Id>> {
+    let mut all = Vec::new();
+    for owner in plan.nodes.iter().filter(|node| node.has(flag::CONCURRENT)) {
+        let listed = |state| edges[chart.edges_of(state)].iter().map(move |edge| (edge.event, state));
+        let mut pairs: Vec<_> = chart.children(owner.id).flat_map(listed).collect();
+        pairs.sort_by_key(|&(event, state)| (event.key(), state));
+        pairs.dedup();
+        let listeners = pairs.into_iter().map(|(event, then)| Choice { event, then });
+        states[usize::from(owner.id)].listeners = append(&mut all, listeners);
+    }
+    all
 }
 
 /// Each state that can be active may give *in* as the machine starts, then *out*, *in* and *state*.

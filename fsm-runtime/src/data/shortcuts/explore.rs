@@ -1,7 +1,6 @@
 //! Playing every cycle from every position that a machine can reach.
 
 use core::iter::{Empty, empty};
-use core::ops::Range;
 use core::time::Duration;
 use std::collections::HashMap;
 use std::vec::Vec;
@@ -13,7 +12,7 @@ use super::{Answer, Next, Position, Replay, Roll, Shortcuts, Turn};
 use crate::Stream;
 use crate::data::cycle::Ask;
 use crate::data::model::{Sheet, Store};
-use crate::data::tables::{Choice, Tables};
+use crate::data::tables::{Choice, Tables, append};
 use crate::data::{Name, Vocabulary};
 use crate::engine::{Memory, Packed, Unobserved, View};
 
@@ -49,9 +48,9 @@ impl<V: Vocabulary> Ask<V> for Probe<V> {
         true
     }
 
-    fn listen(&mut self, state: Id) {
+    fn listen(&mut self, states: impl Iterator<Item = Id>) {
         if self.question.is_none() {
-            self.listeners.push(state);
+            self.listeners.extend(states);
         }
     }
 
@@ -264,10 +263,4 @@ fn latency<'a>(view: View<'a, '_>, state: &'a Node) -> Option<u64> {
 
 fn push<T>(table: &mut Vec<T>, row: T) -> u32 {
     append(table, [row]).start
-}
-
-fn append<T>(table: &mut Vec<T>, rows: impl IntoIterator<Item = T>) -> Range<u32> {
-    let start = table.len() as u32;
-    table.extend(rows);
-    start..table.len() as u32
 }

@@ -16,7 +16,7 @@ use fsm_model::layout::nanos;
 use super::Vocabulary;
 use super::cycle::Ask;
 use super::model::Store;
-use super::tables::{Choice, listing};
+use super::tables::{Choice, listing, rows};
 use crate::Stream;
 use crate::engine::{Memory, Packed};
 use replay::Answer;
@@ -157,9 +157,4 @@ impl<V: Vocabulary> Shortcuts<V> {
         }
         Some(next)
     }
-}
-
-#[inline(always)]
-pub(super) fn rows<'a, T>(table: &'a [T], range: &Range<u32>) -> &'a [T] {
-    &table[range.start as usize..range.end as usize]
 }

@@ -52,9 +52,9 @@ impl<'a, V: Vocabulary, Events: Iterator<Item = V::Event>, Game: Ask<V>> Ask<V> 
         }
     }
 
-    fn listen(&mut self, state: Id) {
+    fn listen(&mut self, states: impl Iterator<Item = Id>) {
         if self.history.is_empty() {
-            self.game.listen(state);
+            self.game.listen(states);
         }
     }
 

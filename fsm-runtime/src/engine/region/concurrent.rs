@@ -6,7 +6,7 @@ use fsm_model::layout::{Node, Route, flag};
 use crate::engine::entry::Mode;
 use crate::engine::place::for_children;
 use crate::engine::step::Step;
-use crate::engine::{Any, Each, Fsm, Handlers, Model, Place, Reply, Run, View, Watch, Way};
+use crate::engine::{Any, Each, Fsm, Handlers, Memory, Model, Place, Reply, Run, View, Watch, Way};
 
 /// The bits of a child's marks: it is still to be visited in this step; it has taken a `stay`.
 const DUE: u16 = 1;
@@ -15,11 +15,13 @@ const STAYED: u16 = 2;
 #[cfg(feature = "xml")]
 const SITS_OUT: u16 = 4;
 
+#[inline(always)]
 const fn marks(child: &Node) -> usize {
     child.cursor as usize + 1
 }
 
 /// The word with how many credits reached the child in this step.
+#[inline(always)]
 const fn arrivals(child: &Node) -> usize {
     child.cursor as usize + 2
 }
@@ -108,20 +110,22 @@ impl<M: Model> Fsm<'_, M> {
             self.layout(),
             owner,
             #[inline(always)]
-            |child| {
-                *self.word_mut(marks(child)) = if self.cursor(child) == 0 { 0 } else { DUE };
-                *self.word_mut(arrivals(child)) = 0;
-            },
+            |child| _ = self.mark_for_step(child),
         );
     }
 
-    /// Clears the marks of a step, so that machines in the same states have the same words.
-    #[cfg(feature = "xml")]
-    #[inline]
-    pub(crate) fn forget_concurrent_step(&mut self, owner: &Node) {
-        for child in self.layout().children(owner) {
-            (*self.word_mut(marks(child)), *self.word_mut(arrivals(child))) = (0, 0);
-        }
+    /// Readies one child for a step, and says whether it is active.
+    #[inline(always)]
+    pub(crate) fn mark_for_step(&mut self, child: &Node) -> bool {
+        let is_active = self.cursor(child) != 0;
+        self.set_marks(child, if is_active { DUE } else { 0 });
+        is_active
+    }
+
+    /// Replaces a child's marks, and forgets the credits that have reached it.
+    #[inline(always)]
+    pub(crate) fn set_marks(&mut self, child: &Node, bits: u16) {
+        self.cells.words_mut()[marks(child)..arrivals(child) + 1].copy_from_slice(&[bits, 0]);
     }
 
     /// Leaves an active child out of the rest of this step.
