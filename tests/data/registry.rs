@@ -60,6 +60,29 @@ fn a_folder_keeps_its_good_files_and_follows_new_mended_and_renamed_ones() {
     assert_eq!(registry.reload().reloaded, ["Renamed", "D"]);
     assert_eq!(registry.refresh(&mut instance), Reloaded::Moved);
     assert_eq!(spaced(registry.iter().map(Blueprint::id)), "Renamed B C D");
+    assert!(registry.get("A").is_none());
+}
+
+#[test]
+fn files_can_pass_their_ids_round() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = |ids: [&str; 3]| {
+        for (name, id) in ["a", "b", "c"].into_iter().zip(ids) {
+            fs::write(folder.path().join(format!("{name}.xml")), edited(DOOR, &[("Door", id), ("CREAK", name)]))
+                .unwrap();
+        }
+    };
+    save(["X", "Y", "Z"]);
+    let mut registry = Registry::new();
+    registry.load_folder(folder.path()).unwrap();
+    let mut instance = registry.instance("X").unwrap();
+    for (ids, action) in [(["Y", "X", "Z"], "OPEN | b"), (["Z", "Y", "X"], "OPEN | c")] {
+        save(ids);
+        assert!(registry.reload().errors.is_empty());
+        assert_eq!(registry.iter().map(Blueprint::id).collect::<Vec<_>>(), ids);
+        assert_eq!(registry.refresh(&mut instance), Reloaded::Moved);
+        assert_cycles(&mut instance, &[("PUSH", action)]);
+    }
 }
 
 #[test]

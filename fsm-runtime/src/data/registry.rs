@@ -95,6 +95,11 @@ impl<V: Vocabulary> Registry<V> {
 
     /// The blueprint with this id.
     pub fn get(&self, id: &str) -> Option<&Blueprint<V>> {
+        self.successor(id).filter(|blueprint| blueprint.id() == id)
+    }
+
+    /// The blueprint with this id, or else that of the file which last had it.
+    fn successor(&self, id: &str) -> Option<&Blueprint<V>> {
         self.entries[*self.by_id.get(id)?].blueprint.as_ref()
     }
 
@@ -130,7 +135,7 @@ impl<V: Vocabulary> Registry<V> {
 
     /// Moves an instance to the newest blueprint with its id. See [`Instance::reload`].
     pub fn refresh(&self, instance: &mut Instance<V>) -> Reloaded {
-        self.get(instance.blueprint().id()).map_or(Reloaded::Unchanged, |blueprint| instance.reload(blueprint))
+        self.successor(instance.blueprint().id()).map_or(Reloaded::Unchanged, |blueprint| instance.reload(blueprint))
     }
 
     /// The index of the file's entry, which is added if it is new.
@@ -162,8 +167,7 @@ impl<V: Vocabulary> Registry<V> {
     fn claim_id(&mut self, index: usize, blueprint: &Blueprint<V>) -> Result<(), LoadError> {
         let id = blueprint.id();
         let holder = self.by_id.get(id).filter(|&&holder| holder != index).map(|&holder| &self.entries[holder]);
-        // A file that was moved or deleted gives its id up.
-        let holder = holder.filter(|holder| holder.path.as_ref().is_none_or(|path| self.files.identify(path).is_ok()));
+        let holder = holder.filter(|holder| holder.path.as_ref().is_none_or(|path| !self.has_given_up(path, id)));
         if let Some(first) = holder.and_then(|holder| holder.blueprint.as_ref()).filter(|first| first.id() == id) {
             let message = format!("duplicate machine id `{id}`; the first is at {}", first.definition().place());
             return Err(LoadError::from_iter([Problem::error(blueprint.definition().place(), message)]));
@@ -172,6 +176,12 @@ impl<V: Vocabulary> Registry<V> {
             self.entries[last].blueprint.take_if(|old| old.id() == id);
         }
         Ok(())
+    }
+
+    /// Whether a file has been moved, deleted or given another id since it was last read.
+    fn has_given_up(&self, path: &Path, id: &str) -> bool {
+        self.files.identify(path).is_err()
+            || Checked::load(path, &self.files).is_ok_and(|checked| checked.definition().id() != id)
     }
 }
 
