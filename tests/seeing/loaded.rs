@@ -1,6 +1,6 @@
 //! A loaded instance is seen as its compiled twin is.
 
-use fsm_runtime::data::{Definition, Kind, StateDef, Tag, TransitionDef};
+use fsm_runtime::data::{Definition, Kind, Reloaded, StateDef, Tag, TransitionDef};
 use fsm_runtime::observe::{Fact, Observer, OscillationDetector, Recorder};
 use fsm_runtime::{Blueprint, state_machine};
 
@@ -81,4 +81,20 @@ fn of_two_states_with_one_name_only_the_active_one_is_highlighted() {
     ] {
         assert!(text.contains(part), "{text}");
     }
+}
+
+#[test]
+fn a_reload_and_a_reset_report_their_exits_and_entries() {
+    let (mut instance, mut recorder) = (body().instance(), Recorder::new());
+    let exits = ["exit Right/Slack", "exit Right", "exit Body"];
+    instance.update(ms(20), swap).unwrap();
+    assert_eq!(instance.observed(&mut recorder).reload(&body()), Reloaded::Moved);
+    assert_eq!(recorder.take_log(), [exits, ["enter Body", "enter Right", "enter Right/Slack"]].concat());
+
+    instance.clone().observed(&mut recorder).reset();
+    assert_eq!(recorder.take_log(), exits);
+
+    let other = Blueprint::build(Definition::new("Body", Kind::Classic, "body").state(StateDef::new("Up").initial()));
+    assert!(matches!(instance.observed(&mut recorder).reload(&other.unwrap()), Reloaded::Restarted(_)));
+    assert_eq!(recorder.take_log(), exits);
 }

@@ -12,7 +12,7 @@ use rand::Rng;
 use super::cycle::Ask;
 use super::model::{LoadedRun, Sheet, Store};
 use super::shortcuts::Lookup;
-use super::{Blueprint, Tags, TooManyEvents, Vocabulary};
+use super::{Blueprint, Reloaded, Tags, TooManyEvents, Vocabulary};
 use crate::engine::{Memory, Unobserved, View, Watch};
 use crate::{Diagram, Observer, Stream};
 
@@ -171,7 +171,11 @@ impl<V: Vocabulary> Instance<V> {
 
     /// Leaves all states. The next cycle begins with their *out* actions, then starts afresh.
     pub fn reset(&mut self) {
-        self.between_cycles(&mut Unobserved, |run| run.exit_track(run.fsm.layout().node(ROOT)));
+        self.reset_watched(&mut Unobserved);
+    }
+
+    pub(super) fn reset_watched<O: Watch + ?Sized>(&mut self, observer: &mut O) {
+        self.between_cycles(observer, |run| run.exit_track(run.fsm.layout().node(ROOT)));
     }
 
     /// Does work whose actions lead those of the next cycle.
@@ -320,5 +324,15 @@ impl<'a, V: Vocabulary> ObservedInstance<'a, '_, V> {
         self.instance.start(self.observer);
         self.observer.tick(dt);
         self.instance.cycle(dt, &mut callback, self.observer)
+    }
+
+    /// See [`Instance::reset`].
+    pub fn reset(self) {
+        self.instance.reset_watched(self.observer);
+    }
+
+    /// See [`Instance::reload`]. The states of the old blueprint are reported to exit, and those of the new to enter.
+    pub fn reload(self, blueprint: &Blueprint<V>) -> Reloaded {
+        self.instance.reload_watched(blueprint, self.observer)
     }
 }

@@ -8,7 +8,7 @@ use fsm_model::layout::{Node, flag};
 
 use super::model::LoadedRun;
 use super::{Blueprint, Instance, Name, Vocabulary};
-use crate::engine::{Any, Unobserved};
+use crate::engine::{Any, Unobserved, Watch};
 
 /// What [`Instance::reload`] did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,7 +45,7 @@ impl core::error::Error for Misfit {}
 
 /// The progress of one machine.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Progress {
+struct Progress {
     /// Those of a stack from the bottom up, and otherwise the active ones. None if the machine has not started.
     entered: Vec<Entered>,
     /// What each state holds, if the machine is concurrent.
@@ -73,38 +73,46 @@ impl<V: Vocabulary> Instance<V> {
     /// A sub-machine that is new to an active state starts. If there is no place for the instance, it restarts.
     /// The actions of either lead those of the next cycle.
     pub fn reload(&mut self, blueprint: &Blueprint<V>) -> Reloaded {
+        self.reload_watched(blueprint, &mut Unobserved)
+    }
+
+    pub(super) fn reload_watched<O: Watch + ?Sized>(&mut self, blueprint: &Blueprint<V>, observer: &mut O) -> Reloaded {
         if self.blueprint.is(blueprint) {
             return Reloaded::Unchanged;
         }
         let progress = self.between_cycles(&mut Unobserved, |run| run.progress(run.fsm.layout().node(ROOT)));
-        let mut moved = Self::with_stream(blueprint, self.store.stream);
-        let outcome = match moved.restore(&progress) {
-            Ok(()) => Reloaded::Moved,
+        let fresh = Self::with_stream(blueprint, self.store.stream);
+        let (mut moved, outcome) = match fresh.clone().restored(&progress, &mut Unobserved) {
+            Ok(moved) => (moved, Reloaded::Moved),
             Err(misfit) => {
-                self.reset();
-                moved = Self::with_stream(blueprint, self.store.stream);
-                Reloaded::Restarted(misfit)
+                self.reset_watched(observer);
+                (fresh.clone(), Reloaded::Restarted(misfit))
             }
         };
+        // The observer hears of the move only once it is known to succeed.
+        if O::IS_ACTIVE && outcome == Reloaded::Moved {
+            self.clone().reset_watched(observer);
+            _ = fresh.restored(&progress, observer);
+        }
         moved.actions.splice(..0, self.actions.drain(..));
         moved.actions.reserve(blueprint.0.most_actions);
         *self = moved;
         outcome
     }
 
-    /// Brings a new instance to `progress`. After an error it is fit only to be dropped.
-    pub(super) fn restore(&mut self, progress: &Progress) -> Result<(), Misfit> {
-        if progress.entered.is_empty() {
-            return Ok(());
+    /// Brings a new instance to `progress`.
+    fn restored<O: Watch + ?Sized>(mut self, progress: &Progress, observer: &mut O) -> Result<Self, Misfit> {
+        if !progress.entered.is_empty() {
+            self.between_cycles(observer, |run| {
+                run.enter_one::<Any>(ROOT);
+                run.restore(run.fsm.layout().node(ROOT), progress)
+            })?;
         }
-        self.between_cycles(&mut Unobserved, |run| {
-            run.enter_one::<Any>(ROOT);
-            run.restore(run.fsm.layout().node(ROOT), progress)
-        })
+        Ok(self)
     }
 }
 
-impl<'r, 'a, V: Vocabulary> LoadedRun<'r, 'a, V, Unobserved> {
+impl<'r, 'a, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, 'a, V, O> {
     fn name(&self, state: &Node) -> &'a String {
         &self.data.tables.chart().state(state.id).name
     }
