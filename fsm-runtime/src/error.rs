@@ -50,13 +50,19 @@ pub struct Trail {
     chart: &'static Chart<'static>,
     /// Oldest first. The root fills the places not yet used.
     states: [Id; Self::CAPACITY],
+    /// Whether it is raised events that went on, rather than chained transitions.
+    is_of_events: bool,
 }
 
 impl Trail {
     pub(crate) const CAPACITY: usize = 12;
 
     pub(crate) const fn new(chart: &'static Chart<'static>) -> Self {
-        Self { chart, states: [ROOT; Self::CAPACITY] }
+        Self { chart, states: [ROOT; Self::CAPACITY], is_of_events: false }
+    }
+
+    pub(crate) const fn of_events(chart: &'static Chart<'static>) -> Self {
+        Self { is_of_events: true, ..Self::new(chart) }
     }
 
     #[inline]
@@ -115,6 +121,11 @@ impl fmt::Display for Trail {
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::FlipFlop { states } if states.is_of_events => write!(
+                formatter,
+                "`{}` is flip-flopping: {states}; one call raised more than 1,000 events, so break the loop of `fsm.raise`",
+                states.machine()
+            ),
             Self::FlipFlop { states } => write!(
                 formatter,
                 "`{}` is flip-flopping: {states}; break the loop, or raise `max_transitions` if the chain does end",

@@ -97,5 +97,10 @@ fn a_call_handles_a_thousand_raised_events() {
         }
     }
     assert!(Echo::new().send(EchoEvent::Again(1000)).is_ok());
-    assert!(matches!(Echo::new().send(EchoEvent::Again(1001)), Err(Error::FlipFlop { .. })));
+    let error = Echo::new().send(EchoEvent::Again(1001)).unwrap_err();
+    assert!(matches!(error, Error::FlipFlop { .. }));
+    assert_eq!(
+        error.to_string(),
+        "`Echo` is flip-flopping: A -> A; one call raised more than 1,000 events, so break the loop of `fsm.raise`"
+    );
 }

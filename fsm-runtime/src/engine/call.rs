@@ -315,7 +315,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     #[inline(never)]
     fn drain(&mut self) {
         let mut raised = 0;
-        let mut trail = Trail::new(M::NAMES);
+        let mut trail = Trail::of_events(M::NAMES);
         loop {
             if core::mem::take(&mut self.fsm.has_moved) {
                 self.fsm.mail.wake_deferred();
