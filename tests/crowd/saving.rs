@@ -1,5 +1,7 @@
 //! A saved crowd goes on as the original does.
 
+use std::collections::BTreeMap;
+
 use fsm_runtime::{AgentId, Crowd};
 use serde_json::{Value, json};
 
@@ -72,18 +74,25 @@ fn a_damaged_save_is_refused_with_its_cause() {
         serde_json::from_value::<Zoos>(saved).unwrap_err().to_string()
     };
     let damaged = |index| format!("the crowd's ids are damaged: index {index} is repeated or too high");
-    assert_eq!(refusal("/agents/1/id/index", json!(0)), damaged(0));
-    assert_eq!(refusal("/spare_ids/0/index", json!(u32::MAX)), damaged(u32::MAX));
+    assert_eq!(refusal("/agents/1/id", json!(0)), damaged(0));
+    assert_eq!(refusal("/spare_ids/0", json!(u32::MAX)), damaged(u32::MAX));
     assert_eq!(refusal("/version", json!(9)), "the save has format version 9, and this program reads version 1");
 }
 
 #[test]
 fn an_index_whose_generations_are_used_up_is_never_given_again() {
     let mut saved = json!([(Zoo::new(), Trace::default())].into_iter().collect::<Zoos>());
-    saved["agents"][0]["id"]["generation"] = json!(u32::MAX);
+    saved["agents"][0]["id"] = json!(u64::from(u32::MAX) << 32);
     let mut crowd: Zoos = serde_json::from_value(saved).unwrap();
     crowd.clear();
     let mut crowd: Zoos = serde_json::from_value(json!(crowd)).unwrap();
     assert_eq!(crowd.insert(Zoo::new(), Trace::default()).index(), 1);
     assert!(!crowd.contains(AgentId::from_bits(0)));
+}
+
+#[test]
+fn an_id_can_be_the_key_of_a_map_in_json() {
+    let threat = BTreeMap::from([(AgentId::from_bits(1 << 32 | 7), 3)]);
+    assert_eq!(json!(threat), json!({ "4294967303": 3 }));
+    assert_eq!(serde_json::from_str::<BTreeMap<AgentId, u8>>(&json!(threat).to_string()).unwrap(), threat);
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use fsm_runtime::state_machine;
+use fsm_runtime::{Crowd, state_machine};
 use serde::{Deserialize, Serialize};
 
 use crate::support::Event::{Back, Go, Hit};
@@ -225,5 +225,19 @@ fn deep_history_reaches_through_sub_machines() {
         let mut world = World::default();
         loaded.send(Back, &mut world).unwrap();
         assert_eq!(world.take(), ["carry"]);
+    }
+}
+
+#[test]
+fn version_1_of_a_crowd_loads_and_is_what_is_written() {
+    let mut crowd = Crowd::seeded(7);
+    let ids = [10, 20, 30].map(|data: u8| crowd.insert(after::<Finite>(&[Hit(data.into())]), data));
+    crowd.remove(ids[0]);
+    let (text, binary) = (serde_json::to_string_pretty(&crowd).unwrap() + "\n", bytes(&crowd));
+    let from_text: Crowd<Finite, u8> = serde_json::from_slice(&stored("crowd.json", text.as_bytes())).unwrap();
+    for mut loaded in [from_text, postcard::from_bytes(&stored("crowd.postcard", &binary)).unwrap()] {
+        assert_eq!(bytes(&loaded), binary);
+        assert_eq!(ids.map(|id| loaded.get(id).map(|agent| *agent.data)), [None, Some(20), Some(30)]);
+        assert_eq!(loaded.insert(Finite::new(), 0), crowd.clone().insert(Finite::new(), 0));
     }
 }

@@ -5,7 +5,6 @@ use core::fmt;
 
 /// Names one agent of one [`Crowd`](super::Crowd). Once that agent is removed it names none, for good.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct AgentId {
     index: u32,
     generation: u32,

@@ -47,6 +47,19 @@ impl From<Version> for u32 {
     }
 }
 
+/// One number, so that it can be the key of a map in JSON.
+impl Serialize for AgentId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_bits().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for AgentId {
+    fn deserialize<R: Deserializer<'de>>(deserializer: R) -> Result<Self, R::Error> {
+        u64::deserialize(deserializer).map(Self::from_bits)
+    }
+}
+
 struct Agents<'a, M, D>(&'a Crowd<M, D>);
 
 impl<M: Machine + Clone + Serialize, D: Serialize> Serialize for Agents<'_, M, D> {
