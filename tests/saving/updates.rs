@@ -1,11 +1,11 @@
 //! A save opens after the game has changed.
 
-use fsm_runtime::state_machine;
+use fsm_runtime::{Crowd, state_machine};
 use serde::{Deserialize, Serialize};
 
 use crate::kinds::{Concurrent, Fuzzy, FuzzyState, Hierarchical, Inertial, Parallel, Stack, after};
 use crate::support::Event::{Back, Go, Hit};
-use crate::support::{Event, World, loaded, ms};
+use crate::support::{Event, World, from_json, json, loaded, ms};
 
 state_machine! {
     #[derive(Serialize)]
@@ -31,7 +31,7 @@ state_machine! {
         let first: u8 = 0;
         OnEvent(Go) { world.say(format!("{first} {second}")); }
         OnEvery((ms(700))) { world.say("rare"); }
-        OnEvery((ms(1))) { world.say("unknown period"); }
+        OnEvery((ms(120))) { world.say("computed period"); }
         OnEvery((ms(500))) { world.say("half"); }
         OnEvery(250ms) { world.say("new period"); }
         transition stay when world.hp < 33 do { world.say("rage"); };
@@ -157,7 +157,7 @@ fn lines_timers_locals_and_states_are_found_by_name() {
             boss.process(ms(dt), &mut world).unwrap();
             world.take()
         });
-        assert_eq!(ticks, [["half"], ["late"], ["new period"], ["rare"]]);
+        assert_eq!(ticks, [&["half"][..], &["computed period", "late"], &["computed period", "new period"], &["rare"]]);
     }
 }
 
@@ -229,4 +229,88 @@ fn a_wait_follows_its_line_and_ends_with_it() {
         machine.process(ms(5000), &mut world).unwrap();
         assert_eq!(machine.state(), UnshakableState::Stand);
     }
+}
+
+state_machine! {
+    #[derive(Serialize)]
+    machine Dazed(_world: &mut World) {
+        events Event;
+        stack;
+        State Stunned {
+            let depth: u64 = 900;
+            transition Idle after 1s;
+            transition push Asleep on Go;
+        }
+        State Idle { latency 1s; transition Stunned on Go; }
+        State Asleep { transition pop on Back; }
+    }
+
+    #[derive(Deserialize, Serialize)]
+    machine Retimed(world: &mut World) {
+        events Event;
+        stack;
+        State Stunned {
+            let depth: u64 = 0;
+            transition Idle after ({ world.say("measured"); ms(*depth) });
+            transition push Asleep on Go;
+        }
+        State Idle { latency (ms(300)); transition Stunned on Go; }
+        State Asleep { transition pop on Back; }
+    }
+
+    #[derive(Deserialize)]
+    machine Moved(_world: &mut World) {
+        events Event;
+        State Work { State Dig { transition Haul on Go; } }
+        State Rest { State Haul { State Lift { transition Carry on Go; } State Carry {} } }
+    }
+}
+
+fn dazed(millis: u64, event: Option<Event>) -> Dazed {
+    let (mut dazed, world) = (Dazed::new(), &mut World::default());
+    dazed.process(ms(millis), world).unwrap();
+    event.into_iter().for_each(|event| _ = dazed.send(event, world).unwrap());
+    dazed
+}
+
+#[test]
+fn a_time_that_is_now_computed_is_computed_once_by_the_next_tick_of_its_state() {
+    for event in [None, Some(Go)] {
+        let [first, ..] = loaded::<Retimed>(&dazed(400, event));
+        // Saved again before any tick, it still lacks the time.
+        for mut machine in loaded::<Retimed>(&first) {
+            let world = &mut World::default();
+            machine.send(Back, world).unwrap();
+            let states = [499, 1].map(|dt| machine.process(ms(dt), world).map(|()| machine.state()).unwrap());
+            assert_eq!((states, world.take()), ([RetimedState::Stunned, RetimedState::Idle], vec!["measured".into()]));
+        }
+    }
+}
+
+#[test]
+fn a_latency_that_is_now_computed_delays_the_next_request() {
+    for mut machine in loaded::<Retimed>(&dazed(1000, None)) {
+        let world = &mut World::default();
+        machine.send(Go, world).unwrap();
+        let states = [299, 1].map(|dt| machine.process(ms(dt), world).map(|()| machine.state()).unwrap());
+        assert_eq!(states, [RetimedState::Idle, RetimedState::Stunned]);
+    }
+}
+
+#[test]
+fn an_agent_does_not_sleep_through_a_time_that_has_yet_to_be_computed() {
+    let mut crowd: Crowd<Retimed> = loaded(&dazed(400, None)).into_iter().map(|machine| (machine, ())).collect();
+    let counts = [499, 1].map(|dt| {
+        crowd.process(ms(dt), |turn, ()| turn.run((&mut World::default(),))).unwrap();
+        crowd.count(RetimedState::Idle)
+    });
+    assert_eq!(counts, [0, 3]);
+}
+
+#[test]
+fn an_active_state_that_has_moved_is_named() {
+    assert_eq!(
+        from_json::<Moved>(&json(&after::<Hierarchical>(&[Go]))).err().unwrap().to_string(),
+        "the save does not fit the machine: it has `Haul` active inside `Work`, which no longer contains that state"
+    );
 }

@@ -123,14 +123,19 @@ impl<'e, 'a> Functions<'e, 'a> {
     fn add_init(&mut self, scope: Scope) {
         let (expansion, state) = (self.expansion, scope.state);
         let node = &expansion.plan.nodes[usize::from(state)];
-        let lengths = usage::times(expansion.body(state)).zip(node.timers.range()).filter_map(|(time, timer)| {
-            let (TimeCode::Computed(length), Length::Computed(_)) = (time, expansion.plan.timers[timer].length) else {
-                return None;
-            };
-            let (length, timer) = (expansion.typed("Duration", length), number(timer));
-            Some(quote!(__fsm::Fsm::__set_length(#length, #timer, fsm);))
-        });
-        let code = expansion.init_data(state, &lengths.collect());
+        let mut lengths = TokenStream::new();
+        for (time, timer) in usage::times(expansion.body(state)).zip(node.timers.range()) {
+            if let (TimeCode::Computed(length), Length::Computed(_)) = (time, expansion.plan.timers[timer].length) {
+                let (length, timer) = (expansion.typed("Duration", length), number(timer));
+                let code = quote!(__fsm::Fsm::__set_length(#length, #timer, fsm););
+                if expansion.loadable_item().is_some() {
+                    let call = self.declare("measure", scope, &code);
+                    self.add_arm("measure", &[timer], &[call]);
+                }
+                lengths.extend(code);
+            }
+        }
+        let code = expansion.init_data(state, &lengths);
         self.add("init", Scope { data: (state != ROOT).then_some(node.parent), ..scope }, &code);
     }
 
@@ -273,7 +278,7 @@ struct Signature {
 fn signature(hook: &str, expansion: &Expansion<'_>) -> Signature {
     let event = expansion.event_type();
     let none = TokenStream::new;
-    let key = if matches!(hook, "periodic" | "act") { quote!(__fsm::u32) } else { quote!(__fsm::u16) };
+    let key = if matches!(hook, "periodic" | "measure" | "act") { quote!(__fsm::u32) } else { quote!(__fsm::u16) };
     let plain = Signature { key, params: none(), args: none(), generics: none(), result: none() };
     match hook {
         "before" | "offer" => Signature { params: quote!(__fsm_event: &#event,), args: quote!(__fsm_event,), ..plain },

@@ -115,6 +115,7 @@ impl<M: Compiled> Rest<'_, M> {
     fn time_left(&self, node: &Node, timer: &Timer, index: u32) -> u64 {
         let (elapsed, length) = (self.fsm.time(timer.elapsed), self.fsm.length(timer));
         match timer.kind {
+            _ if self.fsm.is_unmeasured(timer) => 0,
             TimerKind::Latency if self.fsm.waiting(node).is_none() => FOREVER,
             TimerKind::After if elapsed >= length && self.is_spent(node, index) => FOREVER,
             // Unlike the others, an `every` line is not owed the periods that have ended.

@@ -76,7 +76,7 @@ pub(crate) use {
     chain::{ON_DONE, ON_ENTER, REQUEST},
     mail::{Held, Letter, Status},
 };
-pub(crate) use {latency::FRESH, view::STOPPED};
+pub(crate) use {latency::FRESH, time::UNMEASURED, view::STOPPED};
 
 pub use cells::{Cells, Memory, Packed};
 pub use fsm::Fsm;

@@ -73,6 +73,8 @@ pub trait Handlers<C>: Model {
     handlers! {
         /// Stores the state's parameters, sets its locals and computes its times.
         fn init(state: Id);
+        /// Computes one timer's length, in a machine that [may have been loaded](Model::IS_LOADABLE) without it.
+        fn measure(timer: u32);
         /// `OnEnter`.
         fn enter(state: Id);
         /// `OnUpdate`.

@@ -81,6 +81,14 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
             };
         }
         if has!(P, node, flag::TIMED) {
+            if const { M::IS_LOADABLE } && has!(P, node, flag::INIT) {
+                for (timer, index) in self.fsm.timers(node).iter().zip(node.timers.start..) {
+                    if self.fsm.is_unmeasured(timer) {
+                        core::hint::cold_path();
+                        call!(self, measure(index));
+                    }
+                }
+            }
             self.fsm.advance(node, nanos(self.fsm.dt));
         }
         if has!(P, node, flag::LATENCY) {

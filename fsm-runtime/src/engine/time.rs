@@ -9,6 +9,9 @@ use super::{Fsm, Memory, Model, Packed};
 /// The most periods of one timer that a tick runs.
 const MAX_PERIODS: u64 = 1000;
 
+/// The computed length of a timer that a game update has added to an entered state, until that state's next tick.
+pub(crate) const UNMEASURED: u64 = u64::MAX - 1;
+
 /// A saturated count stands for any longer time.
 #[inline(always)]
 pub(crate) const fn duration(nanos: u64) -> Duration {
@@ -21,8 +24,14 @@ impl<'a, M: Model> Fsm<'a, M> {
     #[inline(always)]
     pub fn __set_length(length: Duration, timer: u32, fsm: &mut Self) {
         if let Length::Computed(cell) = fsm.layout().timers[timer as usize].length {
-            fsm.set_time(cell, nanos(length));
+            let length = nanos(length);
+            fsm.set_time(cell, if M::IS_LOADABLE && length == UNMEASURED { u64::MAX } else { length });
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_unmeasured(&self, timer: &Timer) -> bool {
+        M::IS_LOADABLE && matches!(timer.length, Length::Computed(cell) if self.time(cell) == UNMEASURED)
     }
 
     #[inline(always)]

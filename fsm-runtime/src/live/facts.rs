@@ -7,7 +7,7 @@ use fsm_model::layout::{BUSY_WORD, Layout, Length, Node, ROOT_CURSOR, Route, Tim
 
 use super::Stored;
 use crate::Stream;
-use crate::engine::{FRESH, STOPPED, View};
+use crate::engine::{FRESH, STOPPED, UNMEASURED, View};
 
 /// How a machine stands as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -246,7 +246,7 @@ impl<'a> Image<'a> {
                 let length = if let Length::Computed(cell) = timer.length { Some(self.time(cell)) } else { None };
                 [
                     is_periodic.then(|| Fact::Elapsed(row, self.time(timer.elapsed))),
-                    length.map(|to| Fact::Length(row, to)),
+                    length.filter(|&to| to != UNMEASURED).map(|to| Fact::Length(row, to)),
                 ]
             });
         node.has(flag::CLOCK).then(|| Fact::Clock(self.time(node.times.start))).into_iter().chain(timers.flatten())

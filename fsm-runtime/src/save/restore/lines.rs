@@ -2,10 +2,10 @@
 
 use core::cell::LazyCell;
 
-use fsm_model::layout::{Length, Node, Route, TimerKind, flag};
+use fsm_model::layout::{Length, Node, Route, flag};
 
 use super::Restorer;
-use crate::engine::{ON_DONE, ON_ENTER, REQUEST};
+use crate::engine::{ON_DONE, ON_ENTER, REQUEST, UNMEASURED};
 use crate::live::facts::latch;
 use crate::save::LoadError;
 use crate::save::error::impossible;
@@ -20,7 +20,7 @@ impl<Text: AsRef<str>> Restorer<'_, Text> {
         let timers = LazyCell::new(|| names.timers(layout, node));
         let route = |row: Option<u32>| row.map(|row| &layout.routes[row as usize]);
         let timer = |name| timers.find(name).map(|row| layout.timers[row as usize]);
-        self.stall_computed_timers(node);
+        self.forget_lengths(node);
         for entry in entries {
             match entry {
                 Entry::Clock(nanos) if node.has(flag::CLOCK) => self.set_time(node.times.start, *nanos),
@@ -64,13 +64,11 @@ impl<Text: AsRef<str>> Restorer<'_, Text> {
         self.machine.cells_mut().set_time(cell, nanos);
     }
 
-    /// Only an entry computes a length. Until the next, a new timer never ends; a new latency or fuzzy period is zero.
-    fn stall_computed_timers(&mut self, node: &Node) {
+    /// The state's next tick, which has the context, computes those that the save lacks.
+    fn forget_lengths(&mut self, node: &Node) {
         for timer in &self.layout.timers[node.timers.range()] {
-            if let (Length::Computed(cell), TimerKind::After | TimerKind::Every | TimerKind::OnEvery) =
-                (timer.length, timer.kind)
-            {
-                self.set_time(cell, u64::MAX);
+            if let Length::Computed(cell) = timer.length {
+                self.set_time(cell, UNMEASURED);
             }
         }
     }

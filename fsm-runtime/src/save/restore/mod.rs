@@ -3,7 +3,7 @@
 mod lines;
 mod regions;
 
-use alloc::{borrow::Cow, collections::BTreeSet, string::String, vec, vec::Vec};
+use alloc::{borrow::Cow, collections::BTreeSet, format, string::String, vec, vec::Vec};
 
 use fsm_model::chart::{Id, ROOT};
 use fsm_model::layout::{Layout, Node, ROOT_CURSOR, flag};
@@ -95,22 +95,31 @@ impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
         *self.word(ROOT_CURSOR) = ROOT + 1;
         let is_history = self.progress.status == Status::Resumable;
         let mut seen = BTreeSet::new();
-        // Each name, and whether the machine can do without that state.
-        let mut due: Vec<(&str, bool)> = vec![(ROOT_NAME, false)];
-        while let Some((name, is_optional)) = due.pop() {
+        // Each name, and the state that it is entered in, if the machine still has that.
+        let mut due: Vec<(&str, Option<&Node>)> = vec![(ROOT_NAME, None)];
+        while let Some((name, holder)) = due.pop() {
+            let is_optional = holder.is_none_or(|holder| holder.has(flag::PARALLEL));
             if !seen.insert(name) {
                 impossible!("state `{name}` is entered twice");
             }
             let node = self.find(name);
             match node.map(|node| self.enter(node.id)) {
-                Some(Err(fault)) if !is_history => return Err(fault),
+                Some(Err(fault)) if !is_history => return Err(self.explain(fault, holder, node)),
                 None if !is_optional && !is_history => return Err(LoadError::StateGone(name.into())),
                 _ => {}
             }
-            let are_optional = node.is_none_or(|node| node.has(flag::PARALLEL));
-            due.extend(self.entered_in(name).rev().map(|child| (child.as_str(), are_optional)));
+            due.extend(self.entered_in(name).rev().map(|child| (child.as_str(), node)));
         }
         Ok(())
+    }
+
+    /// Why a state could not be entered, if it is that an update has moved it.
+    fn explain(&self, fault: LoadError, holder: Option<&Node>, state: Option<&Node>) -> LoadError {
+        let Some((holder, state)) = holder.zip(state).filter(|(holder, state)| !holder.contains(state.id)) else {
+            return fault;
+        };
+        let (holder, state) = (self.name(holder), self.name(state));
+        LoadError::Impossible(format!("it has `{state}` active inside `{holder}`, which no longer contains that state"))
     }
 
     /// Enters a state, and any that an update has put around it.
