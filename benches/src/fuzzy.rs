@@ -1,7 +1,7 @@
 //! A crowd of fuzzy guards, beside a line-for-line port of the same guard in Rabin's macro language.
 
 use fsm_runtime::rand::RngExt;
-use fsm_runtime::{Stream, for_each_by_state, fuzzy_eval, state_machine};
+use fsm_runtime::{Crowd, Stream, for_each_by_state, fuzzy_eval, state_machine};
 
 use crate::guard::{DT, Deed, Npc};
 use crate::harness::{compare, contender, random};
@@ -131,47 +131,68 @@ type Agent<M> = (M, u32);
 
 /// Each round goes on from the same mixed degrees: the library corrects the drift of
 /// their sum and the port does not, so long runs would part ways.
-fn rounds<M: Clone>(
+fn rounds<S: Clone>(
     senses: &[(f32, f32)],
-    new: impl Fn(u64) -> M,
-    tick_all: impl Fn(&mut [Agent<M>], &[(f32, f32)]) -> u64,
+    mut mixed: S,
+    tick_all: impl Fn(&mut S, &[(f32, f32)]) -> u64,
 ) -> impl FnMut() -> u64 {
-    let mut mixed: Vec<_> = (0..AGENTS as u32).map(|index| (new(index.into()), index)).collect();
     (0..WARM_UP).for_each(|frame| _ = tick_all(&mut mixed, &senses[frame..]));
     let mut agents = mixed.clone();
     move || {
-        agents.clone_from_slice(&mixed);
+        agents.clone_from(&mixed);
         tick_all(&mut agents, &senses[WARM_UP..])
     }
 }
 
+fn agents<M>(new: impl Fn(u64) -> M) -> Vec<Agent<M>> {
+    (0..AGENTS as u32).map(|index| (new(index.into()), index)).collect()
+}
+
+#[inline(always)]
+fn sense(index: u32, senses: &[(f32, f32)]) -> Npc {
+    let (enemy_dist, health) = senses[index as usize];
+    Npc { enemy_dist, health, work: 0 }
+}
+
 #[inline(always)]
 fn work<M>((machine, index): &mut Agent<M>, senses: &[(f32, f32)], tick: impl Fn(&mut M, &mut Npc)) -> u64 {
-    let (enemy_dist, health) = senses[*index as usize];
-    let mut npc = Npc { enemy_dist, health, work: 0 };
+    let mut npc = sense(*index, senses);
     tick(machine, &mut npc);
     npc.work.into()
 }
 
 pub fn run() {
     let mut random = random();
-    let sense = |_| (random.random_range(10.0..140.0), random.random_range(10.0..100.0));
-    let senses: Vec<_> = (0..AGENTS + WARM_UP).map(sense).collect();
+    let random_sense = |_| (random.random_range(10.0..140.0), random.random_range(10.0..100.0));
+    let senses: Vec<_> = (0..AGENTS + WARM_UP).map(random_sense).collect();
     let port = |seed| Port { degrees: [1.0, 0.0, 0.0, 0.0], active: 0, stream: Stream::seeded(seed) };
     let tick = |mood: &mut Mood, npc: &mut Npc| mood.process(DT, npc).unwrap();
-    let ported =
-        rounds(&senses, port, |agents, senses| agents.iter_mut().map(|agent| work(agent, senses, Port::process)).sum());
-    let looped =
-        rounds(&senses, Mood::seeded, |agents, senses| agents.iter_mut().map(|agent| work(agent, senses, tick)).sum());
-    let grouped = rounds(&senses, Mood::seeded, |agents, senses| {
+    let ported = rounds(&senses, agents(port), |agents, senses| {
+        agents.iter_mut().map(|agent| work(agent, senses, Port::process)).sum()
+    });
+    let looped = rounds(&senses, agents(Mood::seeded), |agents, senses| {
+        agents.iter_mut().map(|agent| work(agent, senses, tick)).sum()
+    });
+    let grouped = rounds(&senses, agents(Mood::seeded), |agents, senses| {
         let mut sum = 0;
         for_each_by_state(agents, |agent| agent.0.state(), |agent| sum += work(agent, senses, tick));
         sum
+    });
+    let crowd = rounds(&senses, Crowd::from_iter(agents(Mood::seeded)), |crowd, senses| {
+        let mut sum = 0;
+        let result = crowd.process(DT, |turn, index| {
+            let mut npc = sense(*index, senses);
+            let ran = turn.run((&mut npc,));
+            sum += u64::from(npc.work);
+            ran
+        });
+        result.map(|()| sum).unwrap()
     });
     let contenders = vec![
         contender("literal port", ported),
         contender("fsm-runtime, plain loop", looped),
         contender("for_each_by_state", grouped),
+        contender("Crowd", crowd),
     ];
     compare("fuzzy guard, 100,000 agents", AGENTS, contenders);
 }

@@ -12,12 +12,16 @@
 /// ```
 #[inline]
 pub fn fuzzy_eval(x: f32, target: f32) -> f32 {
-    // Most values are far off, and this tells so without a division.
-    if (x - target).abs() > 0.7 * target.abs() {
+    let (x, target) = (if target < 0.0 { -x } else { x }, target.abs());
+    let lesser = if x < target { x } else { target };
+    let greater = if target > x { target } else { x };
+    // Most values are far off, and this tells so without waiting for a division.
+    if lesser < 0.599 * greater {
         return 0.0;
     }
-    let ratio = if x.abs() < target.abs() { x / target } else { target / x };
-    if ratio >= 0.6 { ratio } else { f32::from(x == target) }
+    let ratio = lesser / greater;
+    // Zero and infinity have no ratio to themselves.
+    if ratio >= 0.6 { ratio } else { f32::from(x == target && (target == 0.0 || target.is_infinite())) }
 }
 
 /// 0 up to `from`, 1 from `to` on, and a straight line between.
