@@ -1,6 +1,6 @@
 //! What a check finds, wherever the chart was written.
 
-use alloc::{string::String, vec::Vec};
+use alloc::string::String;
 
 use crate::chart::Id;
 
@@ -29,7 +29,7 @@ pub struct Related<Loc> {
 }
 
 /// The kind of a [`Diagnostic`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// The machine has only its root.
     NoStates,
@@ -43,14 +43,14 @@ pub enum Kind {
     TooManyEdges,
     /// More children of this concurrent state start active than its `max` allows.
     TooManyHolders(Id),
-    /// Nothing leads to this state.
-    Unreachable(Id),
-    /// An earlier line always wins. The index is the loser's edge, if it has one.
-    Beaten(Option<usize>),
-    /// The rules of the stack always refuse the push with this edge index.
-    ForbiddenPush(usize),
-    /// Entering any of these states always leads on to the next, and from the last to the first.
-    ChainCycle(Vec<Id>),
+    /// Nothing leads to a state.
+    Unreachable,
+    /// An earlier line always wins.
+    Beaten,
+    /// The rules of the stack always refuse a push.
+    ForbiddenPush,
+    /// Transitions on entry chain without end.
+    ChainCycle,
 }
 
 impl<Loc> Diagnostic<Loc> {

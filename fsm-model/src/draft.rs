@@ -17,6 +17,12 @@ pub struct Draft<Loc> {
     pub edge_locs: Vec<Loc>,
 }
 
+impl<Loc> Default for Draft<Loc> {
+    fn default() -> Self {
+        Self { states: Vec::new(), edges: Vec::new(), state_locs: Vec::new(), edge_locs: Vec::new() }
+    }
+}
+
 impl<Loc> Draft<Loc> {
     /// The chart so far.
     pub fn chart(&self) -> Chart<'_, String> {

@@ -30,8 +30,8 @@ pub(super) fn always_matches(chart: Chart<'_, String>, edge: &Edge<String>) -> b
     is_never_refused && passes_roll && edge.guard.is_none() && edge.weight.is_none()
 }
 
-fn beaten<Loc: Clone>(edge: Option<usize>, loser: &Loc, winner: &Loc, why: &str) -> Diagnostic<Loc> {
-    Diagnostic::new(Kind::Beaten(edge), loser.clone(), format!("this is never reached: an earlier line always {why}"))
+fn beaten<Loc: Clone>(loser: &Loc, winner: &Loc, why: &str) -> Diagnostic<Loc> {
+    Diagnostic::new(Kind::Beaten, loser.clone(), format!("this is never reached: an earlier line always {why}"))
         .with_related(winner.clone(), "that one")
         .with_help("put this one first, or give the earlier one a condition")
 }
@@ -52,7 +52,7 @@ fn check_takers<Loc: Clone>(chart: Chart<'_, String>, takers: &[Taker<Loc>], fou
                 Cover::Any => "takes every event".into(),
                 Cover::Whole(name) | Cover::Part(name, _) => format!("takes `{name}`"),
             };
-            found.push(beaten(taker.edge, &taker.loc, winner, &why));
+            found.push(beaten(&taker.loc, winner, &why));
         } else if !taker.is_guarded && taker.edge.is_none_or(|edge| always_matches(chart, &chart.edges[edge])) {
             for cover in &taker.covers {
                 winners.entry(cover).or_insert(&taker.loc);
@@ -120,7 +120,7 @@ fn check_eventless<Loc: Clone>(draft: &Draft<Loc>, edges: core::ops::Range<usize
             continue;
         }
         if let Some((winner, why)) = winners.over(&edge.trigger) {
-            found.push(beaten(Some(index), &draft.edge_locs[index], &draft.edge_locs[winner], why));
+            found.push(beaten(&draft.edge_locs[index], &draft.edge_locs[winner], why));
         } else if always_matches(chart, edge) {
             winners.add(chart, index);
         }

@@ -89,9 +89,9 @@ fn successor(chart: Chart<'_, String>, edge: usize, requests: &[OnEntry], leaves
 
 fn describe<Loc: Clone>(draft: &Draft<Loc>, edges: &[usize]) -> Diagnostic<Loc> {
     let chart = draft.chart();
-    let states: Vec<_> = edges.iter().map(|&edge| chart.edges[edge].source).collect();
-    let names: Vec<_> = states.iter().chain(&states[..1]).map(|&id| chart.state(id).name.as_str()).collect();
+    let sources = edges.iter().chain(&edges[..1]).map(|&edge| chart.edges[edge].source);
+    let names: Vec<_> = sources.map(|id| chart.state(id).name.as_str()).collect();
     let message = format!("transitions on entry chain in a cycle that never ends: {}", names.join(" -> "));
-    Diagnostic::new(Kind::ChainCycle(states), draft.edge_locs[edges[0]].clone(), message)
+    Diagnostic::new(Kind::ChainCycle, draft.edge_locs[edges[0]].clone(), message)
         .with_help("give one of them a condition")
 }

@@ -19,7 +19,7 @@ pub(super) fn check<Loc: Clone>(draft: &Draft<Loc>) -> Vec<Diagnostic<Loc>> {
         if let Some((why, help)) = refusal(chart, top, target, lowest) {
             let message = format!("this push is never taken: {why}");
             let loc = draft.edge_locs[index].clone();
-            found.push(Diagnostic::new(Kind::ForbiddenPush(index), loc, message).with_help(help));
+            found.push(Diagnostic::new(Kind::ForbiddenPush, loc, message).with_help(help));
         }
     }
     found

@@ -26,7 +26,7 @@ pub(super) fn check<Loc: Clone>(draft: &Draft<Loc>, external: &[Id]) -> Vec<Diag
         } else {
             format!("nothing leads to state `{}`", state.name)
         };
-        found.push(Diagnostic::new(Kind::Unreachable(id), draft.state_loc(id), message));
+        found.push(Diagnostic::new(Kind::Unreachable, draft.state_loc(id), message));
         spread(chart, id, &mut reached);
     }
     found

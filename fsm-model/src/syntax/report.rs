@@ -34,7 +34,7 @@ impl Report {
     pub fn finding(&mut self, found: Diagnostic<Span>) {
         let help = match found.kind {
             Kind::NoStates => Some("declare one, such as `State Idle {}`"),
-            Kind::Unreachable(_) => Some(
+            Kind::Unreachable => Some(
                 "add a transition to it, or put `#[fsm(external)]` on it if it is entered by `set_state` from outside",
             ),
             _ => found.help.as_deref(),

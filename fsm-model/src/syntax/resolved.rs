@@ -2,7 +2,7 @@
 //!
 //! Whatever could not be parsed or resolved is left out, so this is always fit to expand.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::time::Duration;
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
@@ -51,7 +51,7 @@ pub struct Header {
 /// Where a machine's states are written.
 pub enum Source {
     /// In the macro.
-    Inline(alloc::boxed::Box<Inline>),
+    Inline(Box<Inline>),
     /// `from "file.xml";`
     File(LitStr),
 }
@@ -116,6 +116,13 @@ pub struct Body {
     pub items: Vec<Item>,
 }
 
+impl Body {
+    /// The parameters, then the locals.
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.params.iter().chain(self.locals.iter().map(|(field, _)| field))
+    }
+}
+
 /// `machine Path(args);`
 pub struct SubMachine {
     /// The machine's type.
@@ -129,7 +136,7 @@ pub enum Item {
     /// A handler and its block, braces included.
     Handler(Handler, Code),
     /// A `transition`.
-    Line(alloc::boxed::Box<Line>),
+    Line(Box<Line>),
     /// `defer PATTERN;`
     Defer(Pattern),
 }

@@ -70,13 +70,12 @@ pub(super) enum Depth {
 impl<'a> Flat<'a> {
     /// `machine` must be within the limits. Transitions that name an unknown state are left out.
     pub(super) fn new(machine: &'a Definition, depth: Depth) -> Self {
-        let draft = Draft { states: Vec::new(), edges: Vec::new(), state_locs: Vec::new(), edge_locs: Vec::new() };
-        let mut flat = Self { draft, states: Vec::new(), edges: Vec::new() };
+        let mut flat = Self { draft: Draft::default(), states: Vec::new(), edges: Vec::new() };
         flat.push(State::new(machine.id.text.clone(), ROOT, 1, true), FlatState::default(), &machine.id.place);
-        let mut links = Vec::new();
-        flat.add_machine(ROOT, machine, depth, &mut links);
-        links.sort_by_key(|(edge, ..)| edge.source);
-        for (edge, event, transition) in links {
+        let mut lowered_edges = Vec::new();
+        flat.add_machine(ROOT, machine, depth, &mut lowered_edges);
+        lowered_edges.sort_by_key(|(edge, ..)| edge.source);
+        for (edge, event, transition) in lowered_edges {
             flat.draft.edges.push(edge);
             flat.draft.edge_locs.push(event.id.place.clone());
             flat.edges.push((&event.id, transition.action.as_ref()));
@@ -85,7 +84,7 @@ impl<'a> Flat<'a> {
     }
 
     /// Every use of a name in `role`.
-    pub fn uses(&self, role: Role) -> Vec<&'a Word> {
+    pub(super) fn uses(&self, role: Role) -> Vec<&'a Word> {
         let (states, edges) = (self.states.iter(), self.edges.iter());
         match role {
             Role::State => states.filter_map(|state| state.name).collect(),
@@ -110,7 +109,7 @@ impl<'a> Flat<'a> {
         self.states.push(names);
     }
 
-    fn add_machine(&mut self, owner: Id, machine: &'a Definition, depth: Depth, links: &mut Vec<Link<'a>>) {
+    fn add_machine(&mut self, owner: Id, machine: &'a Definition, depth: Depth, lowered_edges: &mut Vec<Lowered<'a>>) {
         let mut ids = BTreeMap::new();
         for state in &machine.states {
             let id = self.states.len() as Id;
@@ -119,7 +118,7 @@ impl<'a> Flat<'a> {
             self.draft.states[usize::from(id)].is_initial &= *ids.entry(&state.name.text).or_insert(id) == id;
             if let Some(inner) = state.machine().filter(|_| depth == Depth::All) {
                 self.draft.states[usize::from(id)].sub_machine = Some(inner.id.text.clone());
-                self.add_machine(id, inner, depth, links);
+                self.add_machine(id, inner, depth, lowered_edges);
             }
         }
         self.states[usize::from(owner)].callback = Some(&machine.callback);
@@ -130,7 +129,7 @@ impl<'a> Flat<'a> {
             Kind::Stack => Region::Stack,
             Kind::Concurrent { max } => Region::Concurrent { max },
         };
-        add_edges(machine, &ids, links);
+        add_edges(machine, &ids, lowered_edges);
     }
 
     fn add_state(&mut self, id: Id, owner: Id, kind: Kind, state: &'a StateDef) {
@@ -156,9 +155,10 @@ impl<'a> Flat<'a> {
     }
 }
 
-type Link<'a> = (Edge<String>, &'a EventDef, &'a TransitionDef);
+/// An edge, and the event and transition that it was made of.
+type Lowered<'a> = (Edge<String>, &'a EventDef, &'a TransitionDef);
 
-fn add_edges<'a>(machine: &'a Definition, ids: &BTreeMap<&String, Id>, links: &mut Vec<Link<'a>>) {
+fn add_edges<'a>(machine: &'a Definition, ids: &BTreeMap<&String, Id>, lowered_edges: &mut Vec<Lowered<'a>>) {
     let mut lines = BTreeMap::<Id, u16>::new();
     for transition in machine.transitions.iter().filter(|transition| !transition.events.is_empty()) {
         let ends = ids.get(&transition.origin.text).zip(ids.get(&transition.destination.text));
@@ -175,7 +175,7 @@ fn add_edges<'a>(machine: &'a Definition, ids: &BTreeMap<&String, Id>, links: &m
             };
             let edge = Edge::new(source, *line, Trigger::Event(event.id.text.clone()), target);
             let chance = rolls.then_some(Chance::Percent(transition.probability));
-            links.push((Edge { chance, ..edge }, event, transition));
+            lowered_edges.push((Edge { chance, ..edge }, event, transition));
         }
         *line = line.saturating_add(1);
     }

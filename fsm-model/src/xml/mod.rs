@@ -1,6 +1,7 @@
 //! Data machines: read from XML or built in code, checked, lowered to a chart and written out again.
 
 mod decode;
+mod files;
 mod limits;
 mod load;
 mod lower;
@@ -17,8 +18,8 @@ mod write;
 use alloc::{sync::Arc, vec::Vec};
 use std::path::PathBuf;
 
+pub use files::Files;
 pub use limits::{MAX_EDGES, MAX_FILE_SIZE, MAX_NAME_LENGTH};
-pub use load::Files;
 pub use lower::{Flat, FlatState, Role};
 pub use number::milliseconds;
 pub use place::Place;

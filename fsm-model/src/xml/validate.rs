@@ -41,12 +41,12 @@ fn shared_checks(machine: &Definition, log: &mut Log) -> Vec<Diagnostic<Place>> 
     for found in check(&Flat::new(machine, Depth::One).draft) {
         match found.kind {
             Fault::DuplicateState(id) if machine.states[usize::from(id) - 1].name.text.is_empty() => {}
-            Fault::Beaten(_) => {
+            Fault::Beaten => {
                 let message = "this transition never fires on this event: an earlier one always takes it".into();
                 let help = "put this one first, or give the earlier one a probability";
                 warnings.push(Diagnostic { message, ..found }.with_help(help));
             }
-            Fault::Unreachable(_) | Fault::ForbiddenPush(_) => warnings.push(found),
+            Fault::Unreachable | Fault::ForbiddenPush => warnings.push(found),
             _ => log.error(&found.loc, describe(&found)),
         }
     }

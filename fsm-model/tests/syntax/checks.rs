@@ -16,11 +16,8 @@ fn findings_carry_their_kind_and_places() {
         edge_locs: vec![20, 21],
     };
     let found: Vec<_> = check(&draft).into_iter().map(|d| (d.kind, d.loc, d.related.map(|other| other.loc))).collect();
-    let expected = [
-        (Kind::DuplicateState(2), 12, Some(11)),
-        (Kind::Unreachable(2), 12, None),
-        (Kind::Beaten(Some(1)), 21, Some(20)),
-    ];
+    let expected =
+        [(Kind::DuplicateState(2), 12, Some(11)), (Kind::Unreachable, 12, None), (Kind::Beaten, 21, Some(20))];
     assert_eq!(found, expected);
 }
 

@@ -66,7 +66,7 @@ impl Audit<'_> {
     fn state(&self, body: &Body) {
         let (chart, state) = (self.chart, self.chart.state(self.id));
         assert!(chart.contains(state.parent, self.id) && chart.lineage(self.id).count() <= MAX_LEVELS + 1);
-        assert_unique(body.params.iter().chain(body.locals.iter().map(|(local, _)| local)).map(|field| &field.name));
+        assert_unique(body.fields().map(|field| &field.name));
         assert_eq!(state.has_params, !body.params.is_empty());
         assert_eq!(state.latency.is_some(), body.latency.is_some());
         assert_eq!(state.sub_machine.is_some(), body.sub_machine.is_some());

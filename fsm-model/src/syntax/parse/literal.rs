@@ -4,7 +4,7 @@ use alloc::{format, string::String, string::ToString, vec::Vec};
 use core::{fmt::Display, ops::RangeInclusive, str::FromStr, time::Duration};
 
 use proc_macro2::{Group, TokenTree};
-use syn::{Error, Lit, Result};
+use syn::{Lit, Result};
 
 use super::{expr, keyword};
 use crate::syntax::ast::{Chance, Time, Tokens};
@@ -193,7 +193,7 @@ fn bare_expr(cursor: &mut Cursor, what: &str, report: &mut Report) -> Result<Tok
     if keyword::ends_item(cursor) || keyword::CLAUSES.contains(&cursor.text(0)) {
         return Err(cursor.expected(what));
     }
-    let fallback: Error = cursor.expected(what);
+    let fallback = cursor.expected(what);
     let tokens = expr::expr(cursor, what).map_err(|_| fallback)?;
     report.push(error_over(&tokens, format!("expected {what}")));
     Ok(tokens)

@@ -78,7 +78,7 @@ pub fn machine(mut machine: ast::Machine, report: &mut Report) -> Inline {
 
 impl<'r> Resolver<'r> {
     fn new(report: &'r mut Report) -> Self {
-        let draft = Draft { states: Vec::new(), edges: Vec::new(), state_locs: Vec::new(), edge_locs: Vec::new() };
+        let draft = Draft::default();
         Self {
             report,
             facts: Facts::of(&draft),
@@ -124,7 +124,7 @@ impl<'r> Resolver<'r> {
 
     fn check_edges(&mut self) {
         for found in check::check_edges(&self.draft, &self.facts) {
-            if !(self.may_lead_anywhere && matches!(found.kind, Kind::Unreachable(_))) {
+            if !(self.may_lead_anywhere && found.kind == Kind::Unreachable) {
                 self.report.finding(found);
             }
         }
