@@ -11,9 +11,9 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::LitStr;
 
-use crate::expand::asked::{Derive, OWN_TRAITS};
+use crate::expand::attrs::{attrs_named, table_doc};
+use crate::expand::derives::{Derive, OWN_TRAITS};
 use crate::expand::save::{self, SERDE};
-use crate::expand::{attrs_named, table_doc};
 
 /// The name of the outermost file among the embedded ones.
 const OUTERMOST: &str = "machine.xml";

@@ -5,11 +5,12 @@ use fsm_model::syntax::resolved::{Inline, Source};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::asked::{Derive, OWN_TRAITS};
+use super::attrs::{default_doc, table_doc, with_expect_as_allow};
 use super::compare::COMPARISONS;
-use super::derive::{debug_method, implement_if};
+use super::derives::{Derive, OWN_TRAITS};
+use super::enums::{fmt_method, implement_if};
 use super::save::SERDE;
-use super::{Expansion, default_doc, generics, usage, with_expect_as_allow};
+use super::{Expansion, generics, usage};
 
 impl Expansion<'_> {
     pub(super) fn machine_struct(&self) -> TokenStream {
@@ -18,7 +19,7 @@ impl Expansion<'_> {
         let (private, machine, generics, bounds) =
             (&self.private, &self.machine, &self.generics, &self.generics.where_clause);
         let doc = default_doc(attrs, "A state machine.");
-        let table = super::table_doc(attrs, "", self.chart);
+        let table = table_doc(attrs, "", self.chart);
         let attrs = with_expect_as_allow(attrs);
         quote! {
             #doc #attrs
@@ -235,9 +236,9 @@ impl Expansion<'_> {
             }
         };
         let clone = implement_if(&quote!(::core::clone::Clone), machine, &self.generics, fields.iter(), &clone);
-        let slots: Vec<_> = self.data.slots.iter().map(super::derive::Enum::ty).collect();
+        let slots: Vec<_> = self.data.slots.iter().map(super::enums::Enum::ty).collect();
         let paths = (0..slots.len()).map(|slot| self.data.path(slot));
-        let debug = debug_method(&quote!(__fsm::debug_machine(self, &[#(&self.data #paths),*], __fsm_formatter)));
+        let debug = fmt_method(&quote!(__fsm::debug_machine(self, &[#(&self.data #paths),*], __fsm_formatter)));
         let debug = implement_if(&quote!(::core::fmt::Debug), machine, &self.generics, slots.iter(), &debug);
         quote! {
             impl #params ::core::default::Default for #machine #bounds {

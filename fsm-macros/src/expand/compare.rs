@@ -1,11 +1,10 @@
-//! Comparing and hashing a machine by what still matters, and what that needs of its sub-machines.
+//! Comparing and hashing a machine by what still matters.
 
-use fsm_model::syntax::resolved::{Handler, Item, TimeCode};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::asked::Derive;
 use super::data::pairs;
+use super::derives::Derive;
 use super::{Expansion, generics};
 
 /// A derive of these would see the stale cells of states that have exited.
@@ -67,54 +66,5 @@ impl Expansion<'_> {
             quote!({ let __fsm_data = &#machine.data; #bind __fsm::live::entered(#machine, #state, __fsm_sub) })
         }));
         pairs(&parts)
-    }
-
-    /// The items of `Compiled` through which the walk over live cells reaches sub-machines and names timers.
-    pub(super) fn live_items(&self) -> TokenStream {
-        let states: Vec<_> = self.data.of_sub.keys().collect();
-        let bind = |borrow| states.iter().map(|&&state| self.bind_sub(state, &borrow)).collect::<Vec<_>>();
-        let (shared, unique) = (bind(quote!(&)), bind(quote!(&mut)));
-        let guests = (!states.is_empty()).then(|| {
-            quote! {
-                #[inline]
-                fn guest(__fsm_state: __fsm::u16, __fsm_data: &Self::Data) -> __fsm::Option<__fsm::live::Guest<'_>> {
-                    match __fsm_state {
-                        #(#states => { #shared __fsm::Some(__fsm::live::Guest::new(__fsm_sub, __fsm_recall)) })*
-                        _ => __fsm::None,
-                    }
-                }
-
-                #[inline]
-                fn lend_guest(__fsm_state: __fsm::u16, __fsm_data: &mut Self::Data, __fsm_work: &mut __fsm::live::Work<'_>) {
-                    match __fsm_state {
-                        #(#states => { #unique __fsm::live::lend(__fsm_sub, __fsm_recall, __fsm_work) })*
-                        _ => {}
-                    }
-                }
-            }
-        });
-        let periods = self.computed_periods();
-        let periods = (!periods.is_empty())
-            .then(|| quote!(const PERIODS: &'static [(__fsm::u32, &'static __fsm::str)] = &[#(#periods),*];));
-        quote!(#guests #periods)
-    }
-
-    /// The timer and the source text of each computed `OnEvery` period.
-    fn computed_periods(&self) -> Vec<TokenStream> {
-        let mut periods = Vec::new();
-        for (node, body) in self.plan.nodes.iter().zip(&self.inline.bodies) {
-            let first = node.timers.start + u32::from(body.latency.is_some()) + u32::from(body.fuzzy_period.is_some());
-            let times = body.items.iter().filter_map(|item| match item {
-                Item::Handler(Handler::Every(time), _) => Some(time),
-                _ => None,
-            });
-            for (timer, time) in (first..).zip(times) {
-                if let TimeCode::Computed(code) = time {
-                    let text = self.code(code).to_string();
-                    periods.push(quote!((#timer, #text)));
-                }
-            }
-        }
-        periods
     }
 }

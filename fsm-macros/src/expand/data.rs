@@ -13,8 +13,8 @@ use quote::{ToTokens, format_ident, quote};
 use syn::Index;
 use syn::ext::IdentExt;
 
-use super::asked::Derive;
-use super::derive::{Enum, Field, Variant};
+use super::derives::Derive;
+use super::enums::{Enum, Field, Variant};
 use super::{Expansion, generics};
 
 /// The traits that, derived for a machine, are derived for its data too.
@@ -40,7 +40,7 @@ impl Data {
         for ((node, body), slot) in plan.nodes.iter().zip(&inline.bodies).zip(shares.starts) {
             if node.has(flag::DATA) {
                 of_state.insert(node.id, slot);
-                slots[slot].push(Variant { name: variant_name(body, node.id), fields: stored(fields(body)) });
+                slots[slot].push(Variant { name: variant_name(body, node.id), fields: stored(body.fields()) });
             }
             if !body.params.is_empty() {
                 args.push(Variant { name: body.name.clone(), fields: stored(body.params.iter()) });
@@ -127,7 +127,7 @@ impl Expansion<'_> {
         let lineage: Vec<_> = self.chart.lineage(innermost).collect();
         let bindings = lineage.into_iter().rev().filter_map(|state| {
             let (variant, place) = self.slot_of(state)?;
-            let names = fields(self.body(state)).map(|field| &field.name);
+            let names = self.body(state).fields().map(|field| &field.name);
             Some(quote!(#[allow(unused_variables)] let #variant(#(#names),*) = &mut #place else { #otherwise };))
         });
         bindings.collect()
@@ -144,7 +144,7 @@ impl Expansion<'_> {
     pub(super) fn init_data(&self, state: Id, then: &TokenStream) -> TokenStream {
         let Some((variant, place)) = self.slot_of(state) else { return then.clone() };
         let body = self.body(state);
-        let values: Vec<_> = (0..fields(body).count()).map(|index| format_ident!("__fsm_value_{index}")).collect();
+        let values: Vec<_> = (0..body.fields().count()).map(|index| format_ident!("__fsm_value_{index}")).collect();
         let lend = |field: &resolved::Field, value: &Ident| {
             let name = &field.name;
             quote!(#[allow(unused_variables)] let #name = &mut #value;)
@@ -171,11 +171,6 @@ impl Expansion<'_> {
         });
         quote!(match __fsm_state { #(#arms)* _ => {} })
     }
-}
-
-/// A state's parameters, then its locals.
-pub(super) fn fields(body: &Body) -> impl Iterator<Item = &resolved::Field> {
-    body.params.iter().chain(body.locals.iter().map(|(field, _)| field))
 }
 
 /// The variant of a slot that no state is using.

@@ -7,8 +7,9 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 
-use super::derive::{Enum, Variant};
-use super::{Expansion, attrs_named, default_doc, generics, lint_levels};
+use super::attrs::{attrs_named, default_doc, lint_levels, may_derive};
+use super::enums::{Enum, Variant};
+use super::{Expansion, generics};
 
 impl Expansion<'_> {
     pub(super) fn event_generics(&self) -> syn::Generics {
@@ -77,12 +78,10 @@ impl Expansion<'_> {
         let (event, generics) = (self.event_type(), self.event_generics());
         let mut items = quote!(#[allow(dead_code)] type __FsmEvent #generics = #event;);
         if let Events::Declared { attrs, variants } = &self.inline.events {
-            let derived = attrs_named(attrs, &["derive", "cfg_attr"]);
-            let derives = |name| generics::mention(derived.clone(), &format_ident!("{name}"));
             let shape =
                 Enum { name: self.event_enum_name(), generics, variants: variants.iter().map(Variant::from).collect() };
-            items.extend((!derives("Clone")).then(|| shape.clone_impl()));
-            items.extend((!derives("Debug")).then(|| shape.debug_impl()));
+            items.extend((!may_derive(attrs, "Clone")).then(|| shape.clone_impl()));
+            items.extend((!may_derive(attrs, "Debug")).then(|| shape.debug_impl()));
         }
         items
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fsm_model::syntax::resolved::{Events, Inline};
-use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{GenericParam, Generics, WherePredicate, parse_quote};
 
@@ -12,7 +12,7 @@ use syn::{GenericParam, Generics, WherePredicate, parse_quote};
 pub(super) fn of_machine(inline: &Inline) -> Generics {
     let mut stored = event_types(&inline.events);
     for body in &inline.bodies {
-        let fields = body.params.iter().chain(body.locals.iter().map(|(field, _)| field)).map(|field| &field.ty);
+        let fields = body.fields().map(|field| &field.ty);
         fields.chain(body.sub_machine.iter().map(|sub| &sub.ty)).for_each(|ty| ty.to_tokens(&mut stored));
     }
     let determined = determined_by_context(inline);
@@ -110,8 +110,14 @@ fn with_bounds_apart(generics: &Generics) -> Generics {
 }
 
 /// Whether `tokens` name `ident`.
-pub(super) fn mention(tokens: TokenStream, ident: &proc_macro2::Ident) -> bool {
+pub(super) fn has_name(tokens: TokenStream, ident: &Ident) -> bool {
     names(tokens).contains(&ident.to_string())
+}
+
+/// Whether a field's type holds `owner`, the enum that it is in. A bound on such a type would be circular.
+pub(super) fn is_recursive(ty: &TokenStream, owner: &Ident) -> bool {
+    let names = names(ty.clone());
+    names.contains("Self") || names.contains(&owner.to_string())
 }
 
 /// The predicates of a `where` clause, each with its comma.

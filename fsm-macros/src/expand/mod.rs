@@ -1,17 +1,19 @@
 //! From checked machines to code.
 
 mod api;
-pub(crate) mod asked;
+pub(crate) mod attrs;
 mod chart;
 mod code;
 mod compare;
 mod data;
-mod derive;
+pub(crate) mod derives;
+mod enums;
 mod events;
 mod generics;
 mod handlers;
 mod known;
 mod lines;
+mod live;
 mod model;
 pub(crate) mod save;
 mod states;
@@ -23,7 +25,9 @@ use fsm_model::layout::Plan;
 use fsm_model::syntax::resolved::{Body, Header, Inline, Machine, Source};
 use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Attribute, Generics};
+use syn::Generics;
+
+use self::attrs::{attrs_named, lint_levels};
 
 /// Expands `runtime::path; machines…`. Faults become errors beside whatever could be expanded.
 pub(crate) fn invocation(input: TokenStream) -> TokenStream {
@@ -146,32 +150,6 @@ impl<'a> Expansion<'a> {
     }
 }
 
-pub(crate) fn attrs_named(attrs: &[Attribute], names: &[&str]) -> TokenStream {
-    let named = attrs.iter().filter(|attr| names.iter().any(|name| attr.path().is_ident(name)));
-    quote!(#(#named)*)
-}
-
-/// `text` as the documentation of an item that has none.
-fn default_doc(attrs: &[Attribute], text: &str) -> Option<Attribute> {
-    attrs_named(attrs, &["doc"]).is_empty().then(|| syn::parse_quote!(#[doc = #text]))
-}
-
-/// The attributes that set the level of a lint.
-fn lint_levels(attrs: &[Attribute]) -> TokenStream {
-    let is_level =
-        |attr: &&Attribute| ["allow", "expect", "warn", "deny"].iter().any(|name| attr.path().is_ident(name));
-    with_expect_as_allow(attrs.iter().filter(is_level))
-}
-
-/// The attributes go on several items, and an expected lint fires on only one of them.
-fn with_expect_as_allow<'a>(attrs: impl IntoIterator<Item = &'a Attribute>) -> TokenStream {
-    let converted = attrs.into_iter().map(|attr| match &attr.meta {
-        syn::Meta::List(syn::MetaList { path, tokens, .. }) if path.is_ident("expect") => quote!(#[allow(#tokens)]),
-        _ => attr.to_token_stream(),
-    });
-    converted.collect()
-}
-
 /// A number with no suffix.
 fn number(value: impl TryInto<u64>) -> Literal {
     Literal::u64_unsuffixed(value.try_into().unwrap_or(u64::MAX))
@@ -180,19 +158,4 @@ fn number(value: impl TryInto<u64>) -> Literal {
 /// `Option` as the generated blocks spell it.
 fn option(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(__fsm::None), |value| quote!(__fsm::Some(#value)))
-}
-
-/// The end of a machine's rustdoc: a paragraph, if not empty, and the table of its states and transitions.
-pub fn table_doc(attrs: &[Attribute], paragraph: &str, chart: Chart<String>) -> TokenStream {
-    // Rustdoc strips the indentation that all lines share. With less here, the user's text could become a doctest.
-    let margin = " ".repeat(attrs.iter().filter_map(doc_indentation).min().unwrap_or(0));
-    let section = format!("\n\n{paragraph}\n\n# States and transitions\n\n{}", chart.table())
-        .replace('\n', &format!("\n{margin}"));
-    quote!(#[doc = #section])
-}
-
-fn doc_indentation(attr: &Attribute) -> Option<usize> {
-    let doc = attr.meta.require_name_value().ok().filter(|meta| meta.path.is_ident("doc"))?;
-    let Ok(text) = syn::parse2::<syn::LitStr>(doc.value.to_token_stream()) else { return Some(0) };
-    text.value().lines().filter_map(|line| line.find(|character| !matches!(character, ' ' | '\t'))).min()
 }

@@ -7,8 +7,9 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::asked::Derive;
-use super::{Expansion, attrs_named, data, generics};
+use super::attrs::may_derive;
+use super::derives::Derive;
+use super::{Expansion, generics};
 
 /// The derives that this file stands in for.
 pub(crate) const SERDE: [&str; 2] = ["Serialize", "Deserialize"];
@@ -169,7 +170,7 @@ impl Expansion<'_> {
         for state in self.chart.ids() {
             let (body, name) = (self.body(state), &self.body(state).name);
             if let Some((variant, place)) = self.slot_of(state) {
-                holders.push(Holder { state, variant, fields: data::fields(body).collect(), place: Some(place) });
+                holders.push(Holder { state, variant, fields: body.fields().collect(), place: Some(place) });
             }
             // An older save may hold arguments that this machine never keeps.
             if !body.params.is_empty() && (self.plan.parked > 0 || derive.is_load()) {
@@ -245,7 +246,7 @@ impl Expansion<'_> {
     fn saved_events(&self, derive: &Derive) -> Option<TokenStream> {
         let Events::Declared { attrs, variants } = &self.inline.events else { return None };
         let name = format_ident!("{}", derive.name);
-        if generics::mention(attrs_named(attrs, &["derive", "cfg_attr"]), &name) {
+        if may_derive(attrs, &derive.name) {
             return None;
         }
         let (mut params, mut twins, mut arms) = (Vec::new(), Vec::new(), Vec::new());
@@ -267,10 +268,9 @@ impl Expansion<'_> {
             params.extend(own);
         }
         let (event, generics) = (self.event_type(), self.event_generics());
-        let own = [self.event_enum_name(), format_ident!("Self")];
+        let owner = self.event_enum_name();
         let types = variants.iter().flat_map(|variant| &variant.fields).map(|field| field.ty.to_token_stream());
-        // A bound on a type that holds the enum itself would be circular.
-        let types = types.filter(|ty| !own.iter().any(|own| generics::mention(ty.clone(), own)));
+        let types = types.filter(|ty| !generics::is_recursive(ty, &owner));
         let (bound, holes) = (derive.bound(), vec![quote!(_); params.len()]);
         let body = derive.pick(
             quote! {
@@ -284,7 +284,7 @@ impl Expansion<'_> {
         );
         let body = quote!(#[allow(unreachable_code)] { #body });
         let implementation = derive.implement(&generics, &event, &quote!(#(for<'__fsm> #types: #bound,)*), &body);
-        let rename = own[0].to_string();
+        let rename = owner.to_string();
         Some(quote! {
             #[derive(__fsm::save::serde::#name)]
             #[serde(crate = "__fsm::save::serde", rename = #rename)]

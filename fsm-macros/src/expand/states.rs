@@ -3,8 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::derive::debug_method;
-use super::{Expansion, attrs_named, default_doc, lint_levels, with_expect_as_allow};
+use super::Expansion;
+use super::attrs::{attrs_named, default_doc, lint_levels, with_expect_as_allow};
+use super::enums::fmt_method;
 
 impl Expansion<'_> {
     pub(super) fn state_enum(&self) -> TokenStream {
@@ -34,7 +35,7 @@ impl Expansion<'_> {
         let count = variants.len();
         // A machine with no states has been reported, and still needs its types.
         let index = if count == 0 { quote!(0) } else { quote!(self as __fsm::usize) };
-        let write_name = debug_method(&quote!(__fsm_formatter.pad((*self).name())));
+        let write_name = fmt_method(&quote!(__fsm_formatter.pad((*self).name())));
         quote! {
             #[allow(dead_code, deprecated)]
             impl #name {

@@ -87,21 +87,18 @@ impl Enum {
             });
             quote!(#pattern => { let __fsm_fields = &mut __fsm_formatter.#start(#name); #(#fields)* #builder::finish(__fsm_fields) })
         });
-        self.implement(&quote!(::core::fmt::Debug), &debug_method(&quote!(match *self { #(#arms)* })))
+        self.implement(&quote!(::core::fmt::Debug), &fmt_method(&quote!(match *self { #(#arms)* })))
     }
 
     fn implement(&self, name: &TokenStream, items: &TokenStream) -> TokenStream {
         let types = self.variants.iter().flat_map(|variant| &variant.fields).map(|field| &field.ty);
-        // A bound on a type that holds the enum itself would be circular.
-        let is_recursive = |ty: &TokenStream| {
-            [&self.name, &format_ident!("Self")].into_iter().any(|own| generics::mention(ty.clone(), own))
-        };
-        implement_if(name, &self.ty(), &self.generics, types.filter(|ty| !is_recursive(ty)), items)
+        let types = types.filter(|ty| !generics::is_recursive(ty, &self.name));
+        implement_if(name, &self.ty(), &self.generics, types, items)
     }
 }
 
 /// `Debug::fmt` or `Display::fmt`, with `__fsm_formatter`.
-pub(super) fn debug_method(body: &TokenStream) -> TokenStream {
+pub(super) fn fmt_method(body: &TokenStream) -> TokenStream {
     quote!(fn fmt(&self, __fsm_formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #body })
 }
 
