@@ -12,7 +12,8 @@ macro_rules! changes {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*
         ///
-        /// Read it with a `MessageReader`, or observe it with `On`.
+        /// Read it with a `MessageReader`, or observe it with `On`. It is only about the states of `M` itself:
+        /// a change inside a sub-machine has no report, but `Changed<M>` matches it.
         #[derive(Message, EntityEvent)]
         pub struct $name<M: MachineComponent> {
             /// The entity that has the machine.

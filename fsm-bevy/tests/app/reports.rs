@@ -83,6 +83,62 @@ fn stacks_are_reported_and_sub_machines_mark_a_change() {
     assert_eq!(take_log(&mut app), ["pause Fight", "+Rest", "-Rest", "resume Fight", "1"]);
 }
 
+enum Signal {
+    Flick,
+}
+
+state_machine! {
+    machine Bulb() {
+        events Signal;
+        State Dark { transition Lit on Flick; }
+        State Lit { transition Spent after 200ms; }
+        State Spent {}
+    }
+
+    machine Lamp() {
+        events Signal;
+        State Wired { machine Bulb(); }
+    }
+
+    #[derive(Component)]
+    machine Room(_label: &mut impl Sized) {
+        events Signal;
+        State Furnished { machine Lamp(); }
+    }
+}
+
+/// Changes `Bulb`, two machines down, by an event and then by a tick.
+fn assert_changed_with_no_report(plugin: impl Plugin) {
+    let mut app = app();
+    app.add_plugins(plugin);
+    log_changes::<Room>(&mut app);
+    log_change_detection::<Room>(&mut app);
+    let room = spawn(&mut app, (Room::new(), Label("a")));
+    frames(&mut app, 2);
+    assert_eq!(take_log(&mut app), ["+Furnished", "1", "0"]);
+    assert_eq!(take_messages::<Entered<Room>>(&mut app).len(), 1);
+
+    inbox::<Room>(&mut app).send(room, Signal::Flick);
+    for (changed, state) in [("1", BulbState::Lit), ("1", BulbState::Spent), ("0", BulbState::Spent)] {
+        app.update();
+        let bulb = app.world().get::<Room>(room).and_then(Room::sub::<Lamp>).and_then(Lamp::sub::<Bulb>);
+        assert_eq!(bulb.map(Bulb::state), Some(state));
+        assert_eq!(take_log(&mut app), [changed]);
+        assert!(take_messages::<Entered<Room>>(&mut app).is_empty());
+        assert!(take_messages::<Exited<Room>>(&mut app).is_empty());
+    }
+}
+
+#[test]
+fn a_change_inside_a_sub_machine_is_detected_however_it_is_ticked() {
+    type ByColumns = MachinePlugin<Room, (&'static mut Label,)>;
+    type ByQuery = MachinePlugin<Room, (Mut<'static, Label>,)>;
+    assert_changed_with_no_report(ByColumns::new(Update));
+    assert_changed_with_no_report(ByColumns::new(Update).parallel());
+    assert_changed_with_no_report(ByQuery::new(Update));
+    assert_changed_with_no_report(ByQuery::new(Update).parallel());
+}
+
 #[test]
 fn an_error_names_its_entity_and_the_frame_goes_on() {
     let mut app = app();
