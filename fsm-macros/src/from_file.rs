@@ -11,7 +11,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::LitStr;
 
-use crate::expand::attrs::{attrs_named, table_doc};
+use crate::expand::attrs::{attrs_named, lint_levels, table_doc, with_expect_as_allow};
 use crate::expand::derives::{Derive, OWN_TRAITS};
 use crate::expand::save::{self, SERDE};
 
@@ -47,7 +47,7 @@ impl File<'_> {
         let machine = self.machine(&embedded(checked)?, flat.draft.chart());
         let warnings = checked.warnings().iter().map(|warning| self.warning(warning));
         let files = checked.files().iter().map(|file| file.to_string_lossy());
-        let lints = attrs_named(&self.header.attrs, &["allow", "warn", "deny"]);
+        let lints = lint_levels(&self.header.attrs);
         let cfgs = attrs_named(&self.header.attrs, &["cfg"]);
         let saving = save::file_impls(self.runtime, self.header, &Role::ALL.map(|role| self.enum_name(role)));
         Ok(quote! {
@@ -100,10 +100,10 @@ impl File<'_> {
         let enums = Role::ALL.map(|role| self.enum_name(role));
         let files = files.iter().map(|(path, text)| quote!((#path, #text)));
         let doc = format!("The machine compiled from `{}`. It dereferences to its `Instance`.", self.path.value());
-        let doc = table_doc(attrs, &doc, chart);
+        let (doc, attrs) = (table_doc(attrs, &doc, chart), with_expect_as_allow(attrs));
         quote! {
             #runtime::__file_machine! {
-                #(#attrs)* #doc
+                #attrs #doc
                 #vis #name(#(#enums),*) = #OUTERMOST in [#(#files),*]
             }
         }

@@ -55,6 +55,9 @@ fn editing_a_file_rebuilds_the_game_and_a_fault_names_its_line() {
     );
     assert_says(with_inner(&[groan, ("n>OPEN", "n>SHUT")]), true, "inner.xml:8:29: nothing leads to state `OPEN`");
 
+    save("src/lib.rs", "machines::state_machine! { #[expect(deprecated)] pub machine Gate from \"outer.xml\"; }");
+    assert_eq!(cargo(game, "check --features xml"), (true, String::new()));
+
     assert_says(cargo(game, "check"), false, "needs the `xml` feature");
     let (_, dependencies) = cargo(game, "tree --prefix=none");
     assert!(dependencies.contains("fsm-model") && !dependencies.contains("xml") && !dependencies.contains("encoding"));

@@ -82,6 +82,8 @@ fn machines() {
         machine M^<T(a: T) { State A {} } => generic parameters
         machine M from ^orc; => string literal
         machine M from ^"a.xml" => expected `;`
+        #[fsm(queue = 4, crate = a)] machine ^M from "a.xml"; => `queue` has no effect
+        #[fsm(max_transitions = 4)] machine ^M from "a.xml"; => `max_transitions` has no effect
         #[fsm(^queu = 1)] machine M { State A {} } => did you mean `queue`
         #[fsm(queue = ^0)] machine M { State A {} } => from 1 to 65535
         #[fsm(queue = ^N)] machine M { State A {} } => literal

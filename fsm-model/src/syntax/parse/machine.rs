@@ -16,7 +16,8 @@ use crate::syntax::resolved::Header;
 pub fn machine(cursor: &mut Cursor, report: &mut Report) -> Option<(Header, Source)> {
     let start = cursor.mark();
     let machine = header(cursor, report).and_then(|header| {
-        let source = if cursor.eat("from") { file(cursor, report)? } else { inline(cursor, &header.name, report) };
+        let source =
+            if cursor.eat("from") { file(cursor, &header, report)? } else { inline(cursor, &header.name, report) };
         Ok((header, source))
     });
     if machine.is_err() {
@@ -67,7 +68,7 @@ fn visibility(cursor: &mut Cursor) -> Result<Visibility> {
     typed::with_syn(&cursor.since(start), "a visibility such as `pub` or `pub(crate)`", |input| input.parse())
 }
 
-fn file(cursor: &mut Cursor, report: &mut Report) -> Result<Source> {
+fn file(cursor: &mut Cursor, header: &Header, report: &mut Report) -> Result<Source> {
     const PATH: &str = "the path of an XML file, as a string literal";
     let missing = cursor.expected(PATH);
     let token = if cursor.is(";") || begins_machine(cursor) { None } else { cursor.take() };
@@ -77,6 +78,10 @@ fn file(cursor: &mut Cursor, report: &mut Report) -> Result<Source> {
     }
     if !cursor.is(";") {
         report.push(cursor.expected("`;`"));
+    }
+    let options = [("max_transitions", header.max_transitions.is_some()), ("queue", header.queue.is_some())];
+    for (option, _) in options.into_iter().filter(|&(_, is_set)| is_set) {
+        report.error(header.name.span(), format!("`{option}` has no effect on a machine from a file; remove it"));
     }
     Ok(Source::File(path))
 }
