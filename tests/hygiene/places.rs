@@ -88,6 +88,22 @@ fn cfg_chooses_between_whole_machines() {
     assert_eq!(TwinState::ALL, [TwinState::Present]);
 }
 
+#[test]
+fn cfg_may_choose_the_sub_machine_that_uses_chance() {
+    state_machine! {
+        machine Table { State Play { machine Coin(); } }
+
+        #[cfg(any())]
+        machine Coin { State Heads {} }
+
+        #[cfg(test)]
+        machine Coin { State Heads { transition Tails chance 100%; } State Tails {} }
+    }
+    let mut table = Table::new();
+    table.process(TICK).unwrap();
+    assert_eq!(table.sub::<Coin>().map(Coin::state), Some(CoinState::Tails));
+}
+
 mod outer {
     const STEP: u32 = 5;
 

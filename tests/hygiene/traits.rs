@@ -89,6 +89,26 @@ fn debug_shows_states_and_data() {
 }
 
 #[test]
+fn debug_shows_only_what_is_in_use_and_by_its_own_name() {
+    state_machine! {
+        machine Camp {
+            let days: u8 = 1;
+            State Sleep { transition Cook; }
+            State Cook { let pots: u8 = 2; machine Holder<u8>(); transition Sleep; }
+        }
+    }
+    let mut camp = Camp::new();
+    assert_eq!(format!("{camp:?}"), "Camp { active: [] }");
+    camp.process(TICK).unwrap();
+    assert_eq!(
+        format!("{camp:?}"),
+        "Camp { active: [Cook], data: [Camp { days: 1 }, Cook { pots: 2 }, Holder { active: [A], data: [A { item: 0 }] }] }"
+    );
+    camp.process(TICK).unwrap();
+    assert_eq!(format!("{camp:?}"), "Camp { active: [Sleep], data: [Camp { days: 1 }] }");
+}
+
+#[test]
 fn derives_apply_to_the_machine_and_the_events() {
     state_machine! {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, std::hash::Hash)]

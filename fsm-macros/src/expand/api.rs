@@ -1,14 +1,14 @@
 //! The machine's type and its public methods.
 
 use fsm_model::layout::flag;
-use fsm_model::syntax::resolved::{Inline, Source};
+use fsm_model::syntax::resolved::{Inline, Source, SubMachine};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::attrs::{default_doc, table_doc, with_expect_as_allow};
 use super::compare::COMPARISONS;
 use super::derives::{Derive, OWN_TRAITS};
-use super::enums::{fmt_method, implement_if};
+use super::enums::implement_if;
 use super::save::SERDE;
 use super::{Expansion, generics, usage};
 
@@ -98,14 +98,18 @@ impl Expansion<'_> {
 
     /// Whether a machine uses chance, or runs one that may. Only those of this invocation can be looked into.
     fn may_draw(&self, inline: &Inline, depth: usize) -> bool {
-        let neighbour = |name: String| self.neighbours.iter().find(|machine| machine.header.name == name);
         let uses = if depth == 0 { self.plan.uses } else { usage::plan(inline).uses };
-        let mut subs = inline.bodies.iter().filter_map(|body| body.sub_machine.as_ref());
-        uses & flag::DRAWS != 0
-            || subs.any(|sub| match neighbour(sub.ty.to_token_stream().to_string()).map(|machine| &machine.source) {
-                Some(Source::Inline(sub)) if depth < self.neighbours.len() => self.may_draw(sub, depth + 1),
-                _ => true,
-            })
+        let sub_may_draw = |sub: &SubMachine| {
+            let name = sub.ty.to_token_stream().to_string();
+            // `cfg` may choose between several of one name.
+            let mut named = self.neighbours.iter().filter(|machine| machine.header.name == name).peekable();
+            named.peek().is_none()
+                || named.any(|machine| match &machine.source {
+                    Source::Inline(sub) if depth < self.neighbours.len() => self.may_draw(sub, depth + 1),
+                    _ => true,
+                })
+        };
+        uses & flag::DRAWS != 0 || inline.bodies.iter().filter_map(|body| body.sub_machine.as_ref()).any(sub_may_draw)
     }
 
     /// The generic parameters, `where` predicates, parameters and context tuple of a method that runs handlers.
@@ -236,10 +240,7 @@ impl Expansion<'_> {
             }
         };
         let clone = implement_if(&quote!(::core::clone::Clone), machine, &self.generics, fields.iter(), &clone);
-        let slots: Vec<_> = self.data.slots.iter().map(super::enums::Enum::ty).collect();
-        let paths = (0..slots.len()).map(|slot| self.data.path(slot));
-        let debug = fmt_method(&quote!(__fsm::debug_machine(self, &[#(&self.data #paths),*], __fsm_formatter)));
-        let debug = implement_if(&quote!(::core::fmt::Debug), machine, &self.generics, slots.iter(), &debug);
+        let debug = self.debug_impl();
         quote! {
             impl #params ::core::default::Default for #machine #bounds {
                 #[inline]

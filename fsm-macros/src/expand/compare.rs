@@ -59,12 +59,8 @@ impl Expansion<'_> {
             quote!(__fsm::Memory::parked(&#machine.cells)),
             quote!(&#machine.mailbox),
         ];
-        let of_states = 0..self.data.slots.len() - self.data.of_sub.len();
-        parts.extend(of_states.map(|slot| self.data.path(slot)).map(|path| quote!(&#machine.data #path)));
-        parts.extend(self.data.of_sub.keys().map(|&state| {
-            let bind = self.bind_sub(state, &quote!(&));
-            quote!({ let __fsm_data = &#machine.data; #bind __fsm::live::entered(#machine, #state, __fsm_sub) })
-        }));
+        parts.extend(self.data.state_slots().map(|slot| self.data.path(slot)).map(|path| quote!(&#machine.data #path)));
+        parts.extend(self.data.of_sub.keys().map(|&state| self.entered_sub(state, machine)));
         pairs(&parts)
     }
 }

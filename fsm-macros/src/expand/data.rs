@@ -4,6 +4,7 @@
 //! its slots in nested pairs, so that a handler can borrow several at once.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use fsm_model::chart::Id;
 use fsm_model::layout::{Plan, flag, share};
@@ -35,15 +36,16 @@ impl Data {
     pub fn new(inline: &Inline, plan: &Plan) -> Self {
         let shares = share(&plan.nodes, |node| usize::from(node.has(flag::DATA)));
         let mut slots: Vec<Vec<Variant>> =
-            (0..shares.total).map(|_| vec![Variant { name: vacant(), fields: Vec::new() }]).collect();
+            (0..shares.total).map(|_| vec![Variant::new(vacant(), Vec::new())]).collect();
         let (mut args, mut of_state, mut of_sub) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         for ((node, body), slot) in plan.nodes.iter().zip(&inline.bodies).zip(shares.starts) {
             if node.has(flag::DATA) {
                 of_state.insert(node.id, slot);
-                slots[slot].push(Variant { name: variant_name(body, node.id), fields: stored(body.fields()) });
+                let variant = Variant::new(body.name.clone(), stored(body.fields()));
+                slots[slot].push(Variant { name: variant_name(body, node.id), ..variant });
             }
             if !body.params.is_empty() {
-                args.push(Variant { name: body.name.clone(), fields: stored(body.params.iter()) });
+                args.push(Variant::new(body.name.clone(), stored(body.params.iter())));
             }
             if let Some(sub) = &body.sub_machine {
                 let machine = &sub.ty;
@@ -52,7 +54,7 @@ impl Data {
                 let fields = [quote!(#machine), recall].into_iter().enumerate();
                 let fields = fields.map(|(index, ty)| Field { member: index.into(), label: None, ty }).collect();
                 of_sub.insert(node.id, slots.len());
-                slots.push(vec![Variant { name: body.name.clone(), fields }]);
+                slots.push(vec![Variant::new(body.name.clone(), fields)]);
             }
         }
         let shape = |name, variants: Vec<Variant>| {
@@ -62,6 +64,11 @@ impl Data {
         let slots =
             slots.into_iter().enumerate().map(|(index, variants)| shape(format_ident!("__FsmSlot{index}"), variants));
         Self { slots: slots.collect(), args: shape(format_ident!("__FsmArgs"), args), of_state, of_sub }
+    }
+
+    /// The slots that hold parameters and locals.
+    pub fn state_slots(&self) -> Range<usize> {
+        0..self.slots.len() - self.of_sub.len()
     }
 
     /// The fields that lead from the data to a slot, such as `.1.0`.
@@ -98,7 +105,7 @@ impl Expansion<'_> {
         let derives: Vec<_> = Derive::named(self.header, &FORWARDED_DERIVES).iter().map(Derive::attr).collect();
         let items = self.data.slots.iter().chain([&self.data.args]).map(|shape| {
             let Enum { name, generics, variants } = shape;
-            let variants = variants.iter().map(|Variant { name, fields }| {
+            let variants = variants.iter().map(|Variant { name, fields, .. }| {
                 let types = fields.iter().map(|field| &field.ty);
                 quote!(#name(#(#types),*))
             });
@@ -140,6 +147,12 @@ impl Expansion<'_> {
         quote!(let #name::#variant(__fsm_sub, __fsm_recall) = #borrow (*__fsm_data) #path;)
     }
 
+    /// An `Option` that borrows a state's sub-machine from `machine` while that state is entered.
+    pub(super) fn entered_sub(&self, state: Id, machine: &TokenStream) -> TokenStream {
+        let bind = self.bind_sub(state, &quote!(&));
+        quote!({ let __fsm_data = &#machine.data; #bind __fsm::live::entered(#machine, #state, __fsm_sub) })
+    }
+
     /// Takes the arguments, sets the locals, runs `then` and stores them all.
     pub(super) fn init_data(&self, state: Id, then: &TokenStream) -> TokenStream {
         let Some((variant, place)) = self.slot_of(state) else { return then.clone() };
@@ -174,7 +187,7 @@ impl Expansion<'_> {
 }
 
 /// The variant of a slot that no state is using.
-fn vacant() -> Ident {
+pub(super) fn vacant() -> Ident {
     format_ident!("__")
 }
 

@@ -16,6 +16,8 @@ pub(super) struct Enum {
 
 pub(super) struct Variant {
     pub name: Ident,
+    /// The name that `Debug` gives it.
+    pub label: String,
     pub fields: Vec<Field>,
 }
 
@@ -33,11 +35,15 @@ impl From<&syn::Variant> for Variant {
             label: field.ident.as_ref().map(|name| name.unraw().to_string()),
             ty: field.ty.to_token_stream(),
         });
-        Self { name: variant.ident.clone(), fields: fields.collect() }
+        Self::new(variant.ident.clone(), fields.collect())
     }
 }
 
 impl Variant {
+    pub fn new(name: Ident, fields: Vec<Field>) -> Self {
+        Self { label: name.unraw().to_string(), name, fields }
+    }
+
     fn bindings(&self) -> Vec<Ident> {
         (0..self.fields.len()).map(|index| format_ident!("__fsm_{index}")).collect()
     }
@@ -74,7 +80,7 @@ impl Enum {
 
     pub fn debug_impl(&self) -> TokenStream {
         let arms = self.variants.iter().map(|variant| {
-            let (pattern, name) = (variant.pattern(), variant.name.unraw().to_string());
+            let (pattern, name) = (variant.pattern(), &variant.label);
             let is_struct = variant.fields.iter().any(|field| field.label.is_some());
             let (start, builder) = if is_struct {
                 (quote!(debug_struct), quote!(::core::fmt::DebugStruct))

@@ -6,6 +6,7 @@ mod chart;
 mod code;
 mod compare;
 mod data;
+mod debug;
 pub(crate) mod derives;
 mod enums;
 mod events;
