@@ -14,7 +14,7 @@ state_machine! {
         let first: u8 = 1;
         let second: u8 = 2;
         OnEvery((ms(500))) { world.say("half"); }
-        OnEvery((ms(700))) { world.say("rare"); }
+        OnEvery((ms(if fsm.is_in(Fight) { 9000 } else { 700 }))) { world.say("rare"); }
         transition stay when world.hp < 66 do { world.say("hurt"); };
         transition stay when world.hp < 33 do { world.say("rage"); };
         State Fight {
@@ -30,7 +30,7 @@ state_machine! {
         let second: u8 = 0;
         let first: u8 = 0;
         OnEvent(Go) { world.say(format!("{first} {second}")); }
-        OnEvery((ms(700))) { world.say("rare"); }
+        OnEvery((ms(if fsm.is_in(Fight) { 9000 } else { 700 }))) { world.say("rare"); }
         OnEvery((ms(120))) { world.say("computed period"); }
         OnEvery((ms(500))) { world.say("half"); }
         OnEvery(250ms) { world.say("new period"); }

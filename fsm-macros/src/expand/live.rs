@@ -1,6 +1,6 @@
 //! What the runtime's walk over a machine's live cells needs, to compare, hash and save it.
 
-use fsm_model::syntax::resolved::{Handler, Item, TimeCode};
+use fsm_model::chart::Time;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -42,13 +42,8 @@ impl Expansion<'_> {
         let mut periods = Vec::new();
         for (node, body) in self.plan.nodes.iter().zip(&self.inline.bodies) {
             let first = node.timers.start + u32::from(body.latency.is_some()) + u32::from(body.fuzzy_period.is_some());
-            let times = body.items.iter().filter_map(|item| match item {
-                Item::Handler(Handler::Every(time), _) => Some(time),
-                _ => None,
-            });
-            for (timer, time) in (first..).zip(times) {
-                if let TimeCode::Computed(code) = time {
-                    let text = self.code(code).to_string();
+            for (timer, time) in (first..).zip(&body.periods) {
+                if let Time::Computed(text) = time {
                     periods.push(quote!((#timer, #text)));
                 }
             }

@@ -8,7 +8,7 @@ use core::time::Duration;
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use syn::{Attribute, Generics, LitStr, Path, Type, Variant, Visibility};
 
-use crate::chart::Id;
+use crate::chart::{Id, Time};
 use crate::draft::Draft;
 
 /// An index into the chart's edges.
@@ -110,6 +110,8 @@ pub struct Body {
     pub latency: Option<TimeCode>,
     /// `fuzzy every TIME;`
     pub fuzzy_period: Option<TimeCode>,
+    /// The period of each `OnEvery`, in written order, as a chart would spell it.
+    pub periods: Vec<Time<String>>,
     /// `machine Path(args);`
     pub sub_machine: Option<SubMachine>,
     /// Handlers, lines and `defer`s, in written order.

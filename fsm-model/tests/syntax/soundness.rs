@@ -71,6 +71,8 @@ impl Audit<'_> {
         assert_eq!(state.latency.is_some(), body.latency.is_some());
         assert_eq!(state.sub_machine.is_some(), body.sub_machine.is_some());
         assert_eq!(matches!(state.region, Region::Fuzzy { every: Some(_) }), body.fuzzy_period.is_some());
+        let periodic = body.items.iter().filter(|item| matches!(item, Item::Handler(Handler::Every(_), _)));
+        assert_eq!(periodic.count(), body.periods.len());
         assert!(body.fuzzy_period.is_none() || !self.is_fuzzy_child(self.id));
         assert!(state.priority.is_none() || self.around(self.id) == Some(&Region::Stack));
         let is_concurrent = matches!(self.around(self.id), Some(Region::Concurrent { .. }));

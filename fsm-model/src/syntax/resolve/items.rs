@@ -36,9 +36,14 @@ impl Resolver<'_> {
         let fuzzy_period = settings.fuzzy_period.map(|time| self.time(&time));
         let sub_machine =
             settings.sub_machine.map(|(_, (ty, args))| SubMachine { ty, args: self.code_in(Place::Expression, &args) });
+        let periods = items.iter().filter_map(|item| match &item.kind {
+            ItemKind::Handler(ast::Handler::Every(time), _) => Some(time_text(time)),
+            _ => None,
+        });
+        let periods = periods.collect();
         let mut handlers = BTreeMap::new();
         let items = items.into_iter().filter_map(|item| self.item(item, &mut handlers)).collect();
-        Body { name, attrs, params, locals, latency, fuzzy_period, sub_machine, items }
+        Body { name, attrs, params, locals, latency, fuzzy_period, periods, sub_machine, items }
     }
 
     /// What stops short of a block may be half typed, and still to name its state or event.
