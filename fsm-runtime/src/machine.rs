@@ -101,7 +101,7 @@ pub trait Machine: Compiled {
     }
 
     /// The innermost active state; the first declared if there are several.
-    /// While the machine is not running, the one that it would start in.
+    /// While the machine is not running, the one that it would start in, or is likeliest to.
     #[inline]
     fn state(&self) -> Self::State {
         let index = usize::from(self.parts().0.words()[ROOT_CURSOR]).wrapping_sub(2);
@@ -179,7 +179,7 @@ impl<M: Compiled> Machine for M {}
 
 #[inline(always)]
 fn innermost<M: Compiled>(machine: &M) -> M::State {
-    M::State::ALL[usize::from(view(machine).innermost()) - 1]
+    M::State::ALL[usize::from(view(machine).innermost(machine.parts().0.degrees())) - 1]
 }
 
 #[cold]

@@ -1,7 +1,9 @@
 //! `fuzzy` regions and the functions for their factors.
 
+use std::time::Duration;
+
 use fsm_runtime::fuzzy::{and, falling, not, or, rising, trapezoid, triangle};
-use fsm_runtime::fuzzy_eval;
+use fsm_runtime::{fuzzy_eval, state_machine};
 
 use crate::trace::Run;
 use crate::trace::Signal::*;
@@ -134,4 +136,47 @@ fn shapes_and_connectives() {
     assert_eq!(xs.map(|x| trapezoid(x, 0.0, 0.0, 3.0, 5.0)), [0.0, 1.0, 1.0, 1.0, 1.0, 0.5, 0.0, 0.0]);
     assert_eq!([and(0.25, 0.5), or(0.25, 0.5), not(0.25)], [0.25, 0.5, 0.75]);
     assert_eq!([and(2.0, f32::NAN), or(2.0, f32::NAN), not(f32::NAN)], [0.0, 1.0, 1.0]);
+}
+
+state_machine! {
+    machine Temper() {
+        history;
+        fuzzy;
+        State Awake { fuzzy; State Sit { transition Pace by 1.0; } State Pace {} }
+    }
+
+    machine Lodger() {
+        events { Leave, Back, ToBed }
+        State Home {
+            fuzzy;
+            history;
+            State Awake { fuzzy; State Sit { transition Pace by 1.0; } State Pace {} }
+            State Asleep { transition Awake on Back; }
+            transition Out on Leave;
+        }
+        State Out { transition Home on Back; transition Asleep on ToBed; }
+    }
+}
+
+#[test]
+fn inner_degrees_are_kept_by_history_and_start_afresh_on_an_entry_with_a_deeper_target() {
+    use LodgerEvent::{Back, Leave, ToBed};
+    let after = |events: Vec<LodgerEvent>| {
+        let mut lodger = Lodger::new();
+        lodger.process(Duration::ZERO).unwrap();
+        events.into_iter().for_each(|event| _ = lodger.send(event).unwrap());
+        lodger.state()
+    };
+    assert_eq!([after(vec![Leave, Back]), after(vec![Leave, ToBed, Back])], [LodgerState::Pace, LodgerState::Sit]);
+}
+
+#[test]
+fn a_stopped_machine_names_the_state_that_its_kept_degrees_will_draw() {
+    let mut temper = Temper::new();
+    assert_eq!(temper.state(), TemperState::Sit);
+    temper.process(Duration::ZERO).unwrap();
+    temper.stop();
+    assert_eq!(temper.state(), TemperState::Pace);
+    temper.start().unwrap();
+    assert_eq!(temper.state(), TemperState::Pace);
 }

@@ -326,7 +326,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
             let Some((place, Letter { event, status })) = self.fsm.mail.take_due() else { return };
             raised += u32::from(status == Status::Raised);
             if raised > MAX_RAISED - Trail::CAPACITY as u32 {
-                trail.push(self.fsm.view().innermost());
+                trail.push(self.fsm.innermost());
             }
             if raised > MAX_RAISED {
                 self.fsm.fault = Some(trail.into_error());

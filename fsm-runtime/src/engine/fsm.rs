@@ -240,6 +240,11 @@ impl<'a, M: Model> Fsm<'a, M> {
     }
 
     #[inline(always)]
+    pub(super) fn innermost(&self) -> Id {
+        self.view().innermost(self.cells.degrees())
+    }
+
+    #[inline(always)]
     pub(crate) fn word(&self, index: usize) -> u16 {
         self.cells.words()[index]
     }

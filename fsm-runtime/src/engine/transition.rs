@@ -161,7 +161,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     pub(super) fn announce(&mut self, source: Id, target: Id) {
         self.fsm.has_moved = true;
         if const { M::USES & flag::READS_ENDS != 0 || O::IS_ACTIVE } {
-            let source = if source == ROOT { self.fsm.view().innermost() } else { source };
+            let source = if source == ROOT { self.fsm.innermost() } else { source };
             self.fsm.ends = (source, target);
             if let Some(observer) = self.observer.observer() {
                 observer.transition(M::describe(self.data, source), M::describe(self.data, target));

@@ -126,8 +126,9 @@ impl<'a, 'w> View<'a, 'w> {
     }
 
     /// The innermost active state, or the one that the next call will enter. The first declared, if there are several.
+    /// If a start will draw it by the `degrees` that history has kept, the likeliest.
     #[inline]
-    pub fn innermost(self) -> Id {
+    pub fn innermost(self, degrees: &[Packed<f32>]) -> Id {
         let mut cursor = ROOT_CURSOR;
         while let Some(leaf) = self.state_in(cursor) {
             if leaf.end == leaf.id + 1 {
@@ -136,7 +137,7 @@ impl<'a, 'w> View<'a, 'w> {
             let Some(track) = self.first_track(leaf) else { break };
             cursor = track.cursor as usize;
         }
-        self.search_innermost()
+        self.search_innermost(degrees)
     }
 
     /// The top of an active stack, or the first child of an active concurrent or parallel region that is active
@@ -152,10 +153,24 @@ impl<'a, 'w> View<'a, 'w> {
         }
     }
 
-    fn search_innermost(self) -> Id {
+    fn search_innermost(self, degrees: &[Packed<f32>]) -> Id {
         let mut node = self.layout.node(ROOT);
         let mut presence = if self.is_running() { Presence::Active } else { Presence::Due(Mode::Fresh) };
+        let mut are_degrees_kept = false;
         loop {
+            if let Presence::Due(mode) = presence
+                && node.has(flag::FUZZY)
+                && !self.is_running()
+            {
+                let restores = mode.at(node).restores() && self.last_child(node).is_some();
+                let is_inner = node.has(flag::IN_FUZZY);
+                let is_drawn = is_inner && !restores && (are_degrees_kept || node.has(flag::HISTORY));
+                are_degrees_kept = if is_inner { are_degrees_kept || node.has(flag::DEEP) } else { restores };
+                if let Some(child) = self.likeliest_child(node, degrees).filter(|_| is_drawn) {
+                    (node, presence) = (child, Presence::Due(Mode::Fresh));
+                    continue;
+                }
+            }
             // Where several children can be active, a panic may have left an earlier one due.
             let has_one = presence == Presence::Active && !node.has(flag::PARALLEL | flag::CONCURRENT);
             let active = if has_one { self.only_child(node) } else { None };
@@ -167,6 +182,16 @@ impl<'a, 'w> View<'a, 'w> {
                 None => return node.id,
             }
         }
+    }
+
+    /// The first child with the most membership, if any has some.
+    fn likeliest_child(self, owner: &Node, degrees: &[Packed<f32>]) -> Option<&'a Node> {
+        let share = |child: &Node| degrees[child.share as usize].0;
+        self.layout
+            .children(owner)
+            .rev()
+            .filter(|child| share(child) > 0.0)
+            .max_by(|a, b| share(a).total_cmp(&share(b)))
     }
 
     /// Whether a state is active between calls. After a handler's panic, what the next call will enter counts.

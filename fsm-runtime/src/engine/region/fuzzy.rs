@@ -47,13 +47,16 @@ impl<M: Model> Fsm<'_, M> {
         }
     }
 
-    /// Starts afresh the degrees of a region and of those directly inside it, but for what `history` keeps.
+    /// Starts afresh the degrees of a region and of those directly inside it, but for what their own `history` keeps.
     fn reset_degrees(&mut self, owner: &Node) {
         let children = self.layout().children(owner);
-        if !(owner.has(flag::HISTORY) && children.clone().any(|child| self.share(child) > 0.0)) {
+        let has_history = owner.has(flag::IN_FUZZY) && owner.has(flag::HISTORY);
+        if !(has_history && children.clone().any(|child| self.share(child) > 0.0)) {
             self.concentrate(owner, owner.initial);
-            children.filter(|child| child.has(flag::FUZZY)).for_each(|child| self.reset_degrees(child));
+        } else if owner.has(flag::DEEP) {
+            return;
         }
+        children.filter(|child| child.has(flag::FUZZY)).for_each(|child| self.reset_degrees(child));
     }
 
     /// Undoes the rounding that many moves add up.
