@@ -134,3 +134,39 @@ fn a_sub_machine_that_a_panic_kept_from_starting_starts_afresh_saved_or_not() {
         assert_eq!(world.take(), ["enter P", "enter A"]);
     }
 }
+
+#[test]
+fn a_sub_machine_that_a_panic_kept_from_starting_forgets_its_history_saved_or_not() {
+    state_machine! {
+        #[derive(Serialize, Deserialize)]
+        machine Host(world: &mut World) {
+            events Event;
+            State Out { transition In on Go; }
+            State In {
+                machine Crew(world);
+                history;
+                OnEnter { if world.hp == 1 { std::panic::resume_unwind(Box::new(())); } }
+                transition Out on Back;
+            }
+        }
+
+        #[derive(Serialize, Deserialize)]
+        machine Crew(world: &mut World) {
+            events Event;
+            concurrent;
+            State Dig { OnEnter { world.say("dig"); } transition Haul on Go; }
+            State Haul { OnEnter { world.say("haul"); } }
+        }
+    }
+    let (mut host, world) = (Host::new(), &mut World::default());
+    [Event::Go, Event::Go, Event::Back].into_iter().for_each(|event| _ = host.send(event, world).unwrap());
+    world.hp = 1;
+    assert!(catch_unwind(AssertUnwindSafe(|| host.send(Event::Go, world))).is_err());
+    host.stop(world);
+    for mut host in loaded::<Host>(&host).into_iter().chain([host]) {
+        let world = &mut World::default();
+        host.start(world).unwrap();
+        host.send(Event::Go, world).unwrap();
+        assert_eq!(world.take(), ["dig"]);
+    }
+}

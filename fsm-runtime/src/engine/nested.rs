@@ -58,6 +58,8 @@ impl<E> Op<E> for Control {
                 }
                 run.start(if run.fsm.recall.is_some() { mode } else { Mode::Fresh });
             }
+            // A panic kept it from starting. It forgets its history, as a repair would have it do.
+            Self::Stop if !run.fsm.view().is_running() => *recall = Recall::<S>::EMPTY,
             Self::Stop => {
                 recall.keep(run.fsm.cells);
                 run.exit_track(root);
