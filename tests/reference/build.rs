@@ -11,14 +11,8 @@ use std::path::Path;
 use spec::{DEFAULT_SEEDS, Spec};
 
 /// One machine in this many is in the sample, for checks that cost compile time for each machine.
-/// It shares no factor with 42, so the sample goes through the pairs of kinds.
+/// The kinds repeat every 42 seeds. This shares no factor with 42, so the sample spreads over them.
 const SAMPLE_STEP: u64 = 5;
-
-/// Written above every machine.
-const ATTRIBUTES: &str = "#[derive(PartialEq, serde::Serialize, serde::Deserialize)]\n";
-
-/// Written above each sampled machine and its sub-machines.
-const SAMPLE_ATTRIBUTES: &str = "";
 
 fn seeds() -> Range<u64> {
     let Ok(text) = env::var("FSM_REFERENCE_SEEDS") else { return DEFAULT_SEEDS };
@@ -26,13 +20,9 @@ fn seeds() -> Range<u64> {
     range.filter(|range| !range.is_empty()).expect("FSM_REFERENCE_SEEDS must be a range such as 0..20")
 }
 
-fn is_sampled(seed: u64) -> bool {
-    seed.is_multiple_of(SAMPLE_STEP)
-}
-
 /// The machine, and what tells the harness about its sub-machines.
 fn source(spec: &Spec) -> String {
-    let mut source = spec.source(&[ATTRIBUTES, if is_sampled(spec.seed) { SAMPLE_ATTRIBUTES } else { "" }].concat());
+    let mut source = spec.source();
     for root in spec.ids().filter(|&state| spec.is_root(state)) {
         let hosts = spec.members(root).into_iter().filter(|&state| spec[state].kind == spec::Kind::Host);
         let subs: String = hosts.map(|host| format!(", {}", spec.name(spec[host].children[0]))).collect();
@@ -42,10 +32,10 @@ fn source(spec: &Spec) -> String {
 }
 
 /// A macro that gives `vec![(seed, function::<Machine> as Pointer), …]`.
-fn list(name: &str, seeds: impl Iterator<Item = u64>) -> String {
+fn list_macro(name: &str, seeds: impl Iterator<Item = u64>) -> String {
     let entries: String = seeds.map(|seed| format!("({seed}, $function::<$crate::machines::M{seed}>), ")).collect();
     let list = format!("let list: Vec<(u64, $pointer)> = vec![{entries}]; list");
-    format!("#[allow(unused_macros)] macro_rules! {name} {{ ($function:ident as $pointer:ty) => {{{{ {list} }}}} }}\n")
+    format!("macro_rules! {name} {{ ($function:ident as $pointer:ty) => {{{{ {list} }}}} }}\n")
 }
 
 fn write(file: &str, seeds: Range<u64>) -> std::io::Result<()> {
@@ -54,8 +44,8 @@ fn write(file: &str, seeds: Range<u64>) -> std::io::Result<()> {
         code += &format!("mod m{seed} {{\nuse super::*;\n{}}}\n", source(&Spec::generate(seed)));
         code += &format!("pub use m{seed}::M{seed};\n");
     }
-    code += &list("all_machines", seeds.clone());
-    code += &list("sampled_machines", seeds.filter(|&seed| is_sampled(seed)));
+    code += &list_macro("all_machines", seeds.clone());
+    code += &list_macro("sampled_machines", seeds.filter(|seed| seed.is_multiple_of(SAMPLE_STEP)));
     std::fs::write(Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join(file), code)
 }
 

@@ -65,7 +65,7 @@ impl<M: Outermost> Subject for M {
         reply(match call {
             Call::Send(event) => return send_reply(self.send(event, context)),
             Call::Process(dt) => self.process(dt, context),
-            Call::SetState(id) => self.set_state(M::State::ALL[place(M::IDS, id)], context),
+            Call::SetState(id) => self.set_state(M::State::ALL[index_of(M::IDS, id)], context),
             Call::Start => self.start(context),
             Call::Reset => self.reset(context),
             Call::Stop => {
@@ -82,7 +82,7 @@ impl<M: Outermost> Subject for M {
     }
 }
 
-pub fn place(ids: &[Id], id: Id) -> usize {
+fn index_of(ids: &[Id], id: Id) -> usize {
     ids.binary_search(&id).expect("the state is the machine's own")
 }
 
@@ -131,8 +131,7 @@ impl View {
     }
 }
 
-/// The id in a state's name, or 0 for none.
-pub fn number<S: StateEnum>(state: Option<S>) -> u64 {
+pub fn id_or_zero<S: StateEnum>(state: Option<S>) -> u64 {
     state.map_or(0, |state| parse_id(state.name()))
 }
 

@@ -54,9 +54,7 @@ fn scripts_meet_every_reply_and_run_most_bodies() {
     use Reply::{Deferred, FlipFlop, Handled, Ignored, NeedsArguments, QueueFull, Transitioned};
     for wanted in [Transitioned, Handled, Deferred, Ignored, FlipFlop, QueueFull, NeedsArguments] {
         let count = replies.iter().filter(|&&reply| reply == wanted).count();
-        println!("{wanted:?}: {count}");
         assert!(count >= 20, "{wanted:?} is the reply to only {count} calls");
     }
-    println!("{bodies_run} of {bodies} bodies ran");
-    assert!(bodies_run * 100 >= bodies * 80);
+    assert!(bodies_run * 100 >= bodies * 80, "only {bodies_run} of {bodies} bodies ran");
 }

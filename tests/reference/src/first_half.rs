@@ -20,3 +20,4 @@ mod probe;
 mod script;
 mod spec;
 mod subject;
+mod token;

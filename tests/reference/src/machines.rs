@@ -4,10 +4,11 @@
 
 use fsm_runtime::{Machine, state_machine};
 
-use crate::compiled::{Generated, add_views, number};
-use crate::probe::{Probe, Token, millis, thousandths};
+use crate::compiled::{Generated, add_views, id_or_zero};
+use crate::probe::{Probe, millis, thousandths};
 use crate::spec::{Event, Id};
 use crate::subject::View;
+use crate::token::Token;
 
 macro_rules! generated {
     ($machine:ident, $root:literal, $ids:expr $(, $sub:ident)*) => {

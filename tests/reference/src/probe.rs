@@ -1,9 +1,9 @@
 //! The context of every generated machine: it records what runs and makes up the answers.
 
-use std::cell::Cell;
 use std::time::Duration;
 
 use crate::spec::Site;
+use crate::token::Token;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum What {
@@ -35,7 +35,6 @@ pub enum Odds {
 }
 
 /// An answer depends on the seed, the call and how many handlers have run in it, and not on earlier questions.
-#[derive(Clone)]
 pub struct Probe {
     seed: u64,
     odds: Odds,
@@ -182,44 +181,4 @@ pub fn millis(time: Duration) -> u64 {
 
 pub fn thousandths(number: f32) -> u64 {
     (number * 1000.0) as u64
-}
-
-thread_local! {
-    static LIVE_TOKENS: Cell<isize> = const { Cell::new(0) };
-}
-
-/// State data that counts how many of its kind are alive on this thread.
-#[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(from = "u64")]
-pub struct Token(u64);
-
-impl Token {
-    pub fn live() -> isize {
-        LIVE_TOKENS.get()
-    }
-
-    /// Changes the value, so that a trace shows data that was lost or mixed up.
-    pub fn bump(&mut self) -> u64 {
-        self.0 += 1;
-        self.0
-    }
-}
-
-impl From<u64> for Token {
-    fn from(value: u64) -> Token {
-        LIVE_TOKENS.set(LIVE_TOKENS.get() + 1);
-        Token(value)
-    }
-}
-
-impl Clone for Token {
-    fn clone(&self) -> Token {
-        Token::from(self.0)
-    }
-}
-
-impl Drop for Token {
-    fn drop(&mut self) {
-        LIVE_TOKENS.set(LIVE_TOKENS.get() - 1);
-    }
 }

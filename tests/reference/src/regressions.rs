@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use fsm_runtime::{Error, state_machine};
 
-use crate::probe::Token;
 use crate::spec::Event;
+use crate::token::Token;
 
 type Log = Vec<&'static str>;
 

@@ -12,7 +12,7 @@ const CALLS: usize = 60;
 pub struct Script<'a> {
     pub spec: &'a Spec,
     pub seed: u64,
-    pub odds: Odds,
+    odds: Odds,
     pub calls: Vec<Call>,
 }
 
@@ -58,10 +58,20 @@ impl<'a> Script<'a> {
         self.calls.iter().map(|&call| record(subject, call, &mut probe)).collect()
     }
 
+    /// Any handler, guard or argument may panic, except in the last call.
+    pub fn play_with_panics(&self, subject: &mut dyn Subject) -> Vec<Record> {
+        let (mut probe, mut rng) = (self.probe(), fastrand::Rng::with_seed(self.seed));
+        let call = |(index, &call): (usize, &Call)| {
+            probe.fuse = (index + 1 < self.calls.len() && rng.u32(..3) == 0).then(|| rng.u32(..8));
+            record(subject, call, &mut probe)
+        };
+        self.calls.iter().enumerate().map(call).collect()
+    }
+
     /// Fails with the machine's source and the calls that led to the one at `index`.
     pub fn fail(&self, trace: &[Record], index: usize, complaint: &str) -> ! {
         let recent = (index.saturating_sub(3)..=index).map(|index| format!("{index}: {}\n", describe(&trace[index])));
-        let (source, recent) = (self.spec.source(""), recent.collect::<String>());
+        let (source, recent) = (self.spec.source(), recent.collect::<String>());
         panic!("M{}, script {}, call {index}: {complaint}\n{recent}{source}", self.spec.seed, self.seed)
     }
 

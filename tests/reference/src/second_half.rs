@@ -11,3 +11,4 @@ mod regressions;
 mod script;
 mod spec;
 mod subject;
+mod token;

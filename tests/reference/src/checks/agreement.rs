@@ -5,9 +5,10 @@ use std::time::Duration;
 use super::for_each_script;
 use crate::compiled::Case;
 use crate::interpreter::Interpreter;
-use crate::probe::{Odds, Token};
+use crate::probe::Odds;
 use crate::script::{Record, Script, record};
 use crate::subject::{Call, Subject};
+use crate::token::Token;
 
 /// The trace, and how much state data is alive after each call.
 fn play(script: &Script, subject: &mut dyn Subject) -> (Vec<Record>, Vec<isize>) {
@@ -31,7 +32,7 @@ fn handlers_replies_states_and_data_match_the_interpreter() {
 }
 
 #[test]
-fn they_still_match_after_the_longest_tick() {
+fn machines_match_the_interpreter_after_the_longest_tick() {
     for_each_script(1, Odds::Certain, |case, mut script| {
         script.calls.insert(20, Call::Process(Duration::MAX));
         script.calls.insert(30, Call::Process(Duration::MAX));

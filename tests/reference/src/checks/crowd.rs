@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use fsm_runtime::{AgentId, Crowd};
 
-use super::faults::play_with_panics;
 use crate::compiled::{Outermost, cases, reply, send_reply};
 use crate::probe::{Odds, Probe};
 use crate::script::Script;
@@ -38,6 +37,7 @@ impl<M: Outermost> Subject for InCrowd<M> {
     fn call(&mut self, call: Call, probe: &mut Probe) -> Reply {
         match call {
             Call::Process(dt) => {
+                // Taken back if the agent gets a turn, even one that panics.
                 self.ticks_slept += 1;
                 let result = self.crowd.process(dt, |turn, ()| {
                     self.ticks_slept -= 1;
@@ -77,8 +77,7 @@ fn traces_are_the_same_in_a_crowd() {
             if run == 0 {
                 script.calls.insert(60, Call::Process(Duration::MAX));
             }
-            let play =
-                if run == 1 { play_with_panics } else { |script: &Script, it: &mut dyn Subject| script.play(it) };
+            let play = if run == 1 { Script::play_with_panics } else { Script::play };
             let mut agent = construct(script.seed);
             script.assert_same(&play(&script, &mut *case.seeded(script.seed)), &play(&script, &mut *agent));
             ticks_slept += agent.ticks_slept();

@@ -2,8 +2,9 @@
 
 use super::for_each_script;
 use super::rules::assert_legal;
-use crate::probe::{Odds, Token};
+use crate::probe::Odds;
 use crate::script::record;
+use crate::token::Token;
 
 #[test]
 fn states_credits_and_degrees_stay_legal_and_stop_balances_every_entry() {

@@ -1,4 +1,4 @@
-//! The tests. Each file makes one kind of claim about every generated machine.
+//! The tests. Each file makes one kind of claim about the generated machines, except `rules`, which they share.
 
 mod agreement;
 mod crowd;

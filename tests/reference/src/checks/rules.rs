@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::probe::{Note, What};
 use crate::script::{Record, Script};
-use crate::spec::{Id, Kind, Spec, Trigger};
+use crate::spec::{Id, Kind, Spec, Trigger, state_of};
 use crate::subject::{Reply, View};
 
 type Checked = Result<(), String>;
@@ -14,7 +14,7 @@ fn require(holds: bool, state: Id, rule: &str) -> Checked {
 }
 
 pub fn assert_legal(script: &Script, trace: &[Record]) {
-    let mut ledger = Ledger::default();
+    let mut ledger = Ledger::new(script.spec);
     for (index, record) in trace.iter().enumerate() {
         let views = record.views.iter().try_for_each(|view| check_view(script.spec, view, record));
         if let Err(complaint) = views.and_then(|()| ledger.follow(script.spec, record)) {
@@ -79,20 +79,19 @@ fn check_degrees(spec: &Spec, view: &View) -> Checked {
 }
 
 /// Which states are entered, going by their handlers alone. A state is missing while that is unknown.
-#[derive(Default)]
 struct Ledger {
     is_entered: BTreeMap<Id, bool>,
-    has_begun: bool,
 }
 
 impl Ledger {
+    fn new(spec: &Spec) -> Self {
+        let reports = |&state: &Id| spec[state].items.iter().any(|item| matches!(item.trigger, Trigger::Exit));
+        Ledger { is_entered: spec.ids().filter(reports).map(|state| (state, false)).collect() }
+    }
+
     fn follow(&mut self, spec: &Spec, record: &Record) -> Checked {
-        if !std::mem::replace(&mut self.has_begun, true) {
-            let reports = |&state: &Id| spec[state].items.iter().any(|item| matches!(item.trigger, Trigger::Exit));
-            self.is_entered = spec.ids().filter(reports).map(|state| (state, false)).collect();
-        }
         for &Note(what, site, _) in &record.notes {
-            let state = site / 100;
+            let state = state_of(site);
             if matches!(what, What::Enter | What::Exit) {
                 let before = self.is_entered.insert(state, what == What::Enter);
                 require(before != Some(what == What::Enter), state, "entries and exits alternate")?;
@@ -101,7 +100,7 @@ impl Ledger {
         match (record.reply, record.notes.last()) {
             // A state whose own `OnEnter` or `OnExit` panicked may count as entered or not.
             (Reply::Panicked, Some(Note(What::Enter | What::Exit, site, _))) => {
-                self.is_entered.remove(&(site / 100));
+                self.is_entered.remove(&state_of(*site));
                 Ok(())
             }
             (Reply::Panicked, _) => Ok(()),

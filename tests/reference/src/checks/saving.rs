@@ -5,7 +5,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::faults::play_with_panics;
 use super::for_each_script;
 use crate::compiled::{Case, Outermost};
 use crate::probe::{Odds, Probe};
@@ -51,7 +50,10 @@ fn bytes(output: postcard::ser_flavors::AllocVec) -> Vec<u8> {
 }
 
 /// A machine that is saved and loaded when new, and after every call, whether or not that panicked.
-struct Reloading(Box<dyn Saved>, Format);
+struct Reloading {
+    machine: Box<dyn Saved>,
+    format: Format,
+}
 
 type Constructor = fn(u64) -> Box<dyn Saved>;
 
@@ -63,30 +65,30 @@ impl Reloading {
     fn new(case: &Case, seed: u64, format: Format) -> Self {
         let machines = all_machines!(construct as Constructor);
         let (_, construct) = machines.iter().find(|machine| machine.0 == case.spec.seed).unwrap();
-        let mut machine = Self(construct(seed), format);
-        machine.reload();
-        machine
+        let mut reloading = Self { machine: construct(seed), format };
+        reloading.reload();
+        reloading
     }
 
     fn reload(&mut self) {
-        assert!(self.0.reload(self.1), "the loaded machine is not equal to the saved one");
+        assert!(self.machine.reload(self.format), "the loaded machine is not equal to the saved one");
     }
 }
 
 impl Subject for Reloading {
     fn call(&mut self, call: Call, probe: &mut Probe) -> Reply {
-        let reply = catch_unwind(AssertUnwindSafe(|| self.0.call(call, probe)));
+        let reply = catch_unwind(AssertUnwindSafe(|| self.machine.call(call, probe)));
         self.reload();
         reply.unwrap_or_else(|payload| resume_unwind(payload))
     }
 
     fn views(&self) -> Vec<View> {
-        self.0.views()
+        self.machine.views()
     }
 }
 
 #[test]
-fn saving_and_loading_after_every_step_gives_the_same_trace_as_never_saving() {
+fn saving_and_loading_after_every_call_gives_the_same_trace_as_never_saving() {
     for_each_script(2, Odds::Real, |case, script| {
         let expected = script.play(&mut *case.seeded(script.seed));
         for format in [Format::Json, Format::Postcard] {
@@ -96,10 +98,10 @@ fn saving_and_loading_after_every_step_gives_the_same_trace_as_never_saving() {
 }
 
 #[test]
-fn so_it_does_when_handlers_panic() {
+fn saving_and_loading_gives_the_same_trace_when_handlers_panic() {
     for_each_script(4, Odds::Real, |case, script| {
         let format = if script.seed % 2 == 0 { Format::Json } else { Format::Postcard };
-        let expected = play_with_panics(&script, &mut *case.seeded(script.seed));
-        script.assert_same(&expected, &play_with_panics(&script, &mut Reloading::new(case, script.seed, format)));
+        let expected = script.play_with_panics(&mut *case.seeded(script.seed));
+        script.assert_same(&expected, &script.play_with_panics(&mut Reloading::new(case, script.seed, format)));
     });
 }

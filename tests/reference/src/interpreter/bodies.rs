@@ -1,8 +1,9 @@
 //! Does what the printed source of a guard, handler or `do` block does.
 
 use super::{Request, Run};
-use crate::probe::{Token, millis};
-use crate::spec::{Event, Goal, Guard, Id, Item, Reading, Trigger};
+use crate::probe::millis;
+use crate::spec::{Event, Goal, Guard, Id, Item, RAISE_QUESTION, Reading, Trigger};
+use crate::token::Token;
 
 impl<'a> Run<'a, '_> {
     fn is_in(&self, state: Id) -> bool {
@@ -47,7 +48,7 @@ impl<'a> Run<'a, '_> {
             Trigger::Resume => self.probe.resume(site, reading),
             _ => self.probe.run(site, reading),
         }
-        if let Some(raised) = body.raise.filter(|_| self.probe.wants(site, 9)) {
+        if let Some(raised) = body.raise.filter(|_| self.probe.wants(site, RAISE_QUESTION)) {
             self.enqueue(self.memory.queue.len(), raised, false);
         }
         let mut request = None;

@@ -1,10 +1,12 @@
 //! Entering, exiting, pausing and resuming a state with all that is inside it.
 
+use std::time::Duration;
+
 use super::chains::Pending;
 use super::tick::Timer;
 use super::{Entered, Memory, Run};
-use crate::probe::Token;
-use crate::spec::{History, Id, Kind, Spec, Time, Trigger};
+use crate::spec::{History, Id, Kind, Spec, Time, Trigger, site};
+use crate::token::Token;
 
 /// What the states on the way in need to know of a transition.
 #[derive(Default)]
@@ -101,9 +103,9 @@ impl Run<'_, '_> {
         self.memory.visits += 1;
         let mut entered = Entered { visit: self.memory.visits, ..Entered::default() };
         entered.parameter = state.has_parameter.then(|| arrival.argument.take().expect("the state was named"));
-        entered.local = state.has_local.then(|| self.probe.local(id * 100));
+        entered.local = state.has_local.then(|| self.probe.local(site(id, 0)));
         let evaluate = |time| match time {
-            Time::Millis(millis) => std::time::Duration::from_millis(millis),
+            Time::Millis(millis) => Duration::from_millis(millis),
             Time::Computed(site) => self.probe.time(site),
         };
         entered.latency = state.latency.map(evaluate).unwrap_or_default();

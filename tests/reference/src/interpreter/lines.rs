@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Request, Run, Wait};
-use crate::spec::{Chance, Effect, Event, Goal, Id, Item, Trigger};
+use crate::spec::{Chance, Effect, Event, Goal, Id, Item, Site, Trigger};
 
 /// What came of a line that matched, or of a handler's request.
 pub enum Verdict<'a> {
@@ -19,8 +19,8 @@ pub enum Verdict<'a> {
 impl<'a> Run<'a, '_> {
     /// Tests the lines whose trigger has fired, until one matches.
     pub fn test_lines(&mut self, state: Id, fired: impl Fn(&Item) -> bool) -> Option<Verdict<'a>> {
-        let lines = self.spec[state].items.iter().filter(|item| !item.is_handler() && fired(item));
-        lines.into_iter().find_map(|line| self.test_line(state, line, None))
+        let mut lines = self.spec[state].items.iter().filter(|item| !item.is_handler() && fired(item));
+        lines.find_map(|line| self.test_line(state, line, None))
     }
 
     pub fn test_line(&mut self, source: Id, line: &'a Item, event: Option<Event>) -> Option<Verdict<'a>> {
@@ -131,7 +131,7 @@ impl<'a> Run<'a, '_> {
 }
 
 impl Request<'_> {
-    fn site(&self) -> Option<usize> {
+    fn site(&self) -> Option<Site> {
         self.item.map(|item| item.site)
     }
 }

@@ -15,9 +15,10 @@ mod transitions;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::probe::{Probe, Token};
-use crate::spec::{Event, Goal, Id, Item, Site, Spec};
+use crate::probe::Probe;
+use crate::spec::{Event, Goal, History, Id, Item, Kind, Site, Spec};
 use crate::subject::{Call, Reply, Subject, View};
+use crate::token::Token;
 
 pub struct Interpreter<'a> {
     spec: &'a Spec,
@@ -177,7 +178,7 @@ impl<'a> Run<'a, '_> {
 
     fn start(&mut self) {
         if !self.memory.is_active(0) {
-            self.start_machine(0, crate::spec::History::None);
+            self.start_machine(0, History::None);
         }
     }
 
@@ -210,7 +211,7 @@ impl<'a> Run<'a, '_> {
     /// Calls `visit` on each child that is active now, unless it has been left by its turn.
     fn visit_children(&mut self, state: Id, mut visit: impl FnMut(&mut Self, Id)) {
         let root = self.spec[state].root;
-        let freezes = self.spec[state].kind == crate::spec::Kind::Parallel && !self.frozen.contains_key(&root);
+        let freezes = self.spec[state].kind == Kind::Parallel && !self.frozen.contains_key(&root);
         if freezes {
             self.frozen.insert(root, self.memory.active_members(self.spec, root));
         }

@@ -117,7 +117,6 @@ impl<'a> Run<'a, '_> {
         self.exit(top, Some(target));
         while self.at(stack).underneath.contains(&child) {
             let next = self.at(stack).underneath.pop().expect("it holds the child");
-
             if next != child || enters_again {
                 self.exit(next, Some(target));
             }

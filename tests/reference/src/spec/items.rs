@@ -3,7 +3,9 @@
 use fastrand::Rng;
 
 use super::tree::{percent, pick, time};
-use super::{Body, Chance, Effect, Event, Goal, Guard, Id, Item, Kind, Pattern, Reading, Site, Spec, Trigger};
+use super::{
+    Body, Chance, Effect, Event, Goal, Guard, Id, Item, Kind, Pattern, Reading, Site, Spec, Time, Trigger, site,
+};
 
 pub fn invent(spec: &Spec, state: Id, rng: &mut Rng) -> Vec<Item> {
     let mut inventor = Inventor { spec, state, rng, items: Vec::new() };
@@ -27,12 +29,11 @@ impl Inventor<'_> {
     }
 
     fn site(&self) -> Site {
-        self.state * 100 + self.items.len()
+        site(self.state, self.items.len())
     }
 
-    fn time(&mut self) -> super::Time {
-        let site = self.site();
-        time(self.rng, site)
+    fn time(&mut self) -> Time {
+        time(self.rng, self.site())
     }
 
     fn hears(&self) -> bool {

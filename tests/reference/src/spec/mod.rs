@@ -16,6 +16,17 @@ pub type Id = usize;
 /// Names an item in traces: a hundred times its state, plus its place in that state.
 pub type Site = usize;
 
+pub fn site(state: Id, place: usize) -> Site {
+    state * 100 + place
+}
+
+pub fn state_of(site: Site) -> Id {
+    site / 100
+}
+
+/// What a body asks the probe before it raises its event. Its requests ask by their index.
+pub const RAISE_QUESTION: u64 = 9;
+
 /// One machine and its sub-machines, as one tree in declaration order. State 0 is the root.
 pub struct Spec {
     pub seed: u64,

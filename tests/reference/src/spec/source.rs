@@ -1,6 +1,9 @@
 //! Prints a machine as `state_machine!` source. Its context is `p`, a `Probe`.
 
-use super::{Body, Chance, Effect, Goal, Guard, History, Id, Item, Kind, Pattern, Reading, Site, Spec, Time, Trigger};
+use super::{
+    Body, Chance, Effect, Goal, Guard, History, Id, Item, Kind, Pattern, RAISE_QUESTION, Reading, Site, Spec, Time,
+    Trigger, site,
+};
 
 impl Spec {
     /// The name of the machine with this root.
@@ -8,15 +11,15 @@ impl Spec {
         if root == 0 { format!("M{}", self.seed) } else { format!("M{}Sub{root}", self.seed) }
     }
 
-    /// The machine and its sub-machines, each under `attributes`.
-    pub fn source(&self, attributes: &str) -> String {
+    /// The machine and its sub-machines.
+    pub fn source(&self) -> String {
         let roots = self.ids().filter(|&state| self.is_root(state));
-        let machines: Vec<String> = roots.flat_map(|root| self.machine(root, attributes)).collect();
+        let machines: Vec<String> = roots.flat_map(|root| self.machine(root)).collect();
         block("state_machine!", machines).join("\n") + "\n"
     }
 
-    fn machine(&self, root: Id, attributes: &str) -> Vec<String> {
-        let mut lines: Vec<String> = attributes.lines().map(String::from).collect();
+    fn machine(&self, root: Id) -> Vec<String> {
+        let mut lines = vec!["#[derive(PartialEq, serde::Serialize, serde::Deserialize)]".to_owned()];
         lines.extend(self[root].max_transitions.map(|limit| format!("#[fsm(max_transitions = {limit})]")));
         lines.extend(self.queue.filter(|_| root == 0).map(|size| format!("#[fsm(queue = {size})]")));
         let mut body = self.state_body(root);
@@ -67,7 +70,7 @@ impl Spec {
             state.priority.map(|priority| format!("priority {priority}")),
             (state.credits > 0).then(|| format!("credits {}", state.credits)),
             state.latency.map(|latency| format!("latency {}", time(latency))),
-            state.has_local.then(|| format!("let local{id}: Token = p.local({})", id * 100)),
+            state.has_local.then(|| format!("let local{id}: Token = p.local({})", site(id, 0))),
         ]
     }
 
@@ -111,7 +114,7 @@ impl Spec {
     fn body(&self, method: &str, body: &Body, site: Site) -> String {
         let mut code = format!("{{ p.{method}({site}, {});", reading(body.reading));
         if let Some(event) = body.raise {
-            code += &format!(" if p.wants({site}, 9) {{ fsm.raise({event:?}); }}");
+            code += &format!(" if p.wants({site}, {RAISE_QUESTION}) {{ fsm.raise({event:?}); }}");
         }
         for (index, &goal) in body.requests.iter().enumerate() {
             let call = match goal {
@@ -196,8 +199,8 @@ fn reading(reading: Reading) -> String {
         Reading::Nothing => "0".into(),
         Reading::Dt => "millis(fsm.dt())".into(),
         Reading::TimeInState => "millis(fsm.time_in_state())".into(),
-        Reading::Source => "number(fsm.source())".into(),
-        Reading::Target => "number(fsm.target())".into(),
+        Reading::Source => "id_or_zero(fsm.source())".into(),
+        Reading::Target => "id_or_zero(fsm.target())".into(),
         Reading::Field => "*n".into(),
         Reading::Degree => "thousandths(fsm.degree())".into(),
         Reading::IsActive => "fsm.is_active() as u64".into(),

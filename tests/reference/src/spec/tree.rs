@@ -2,9 +2,13 @@
 
 use fastrand::Rng;
 
-use super::{History, Id, KINDS, Kind, Spec, State, Time, Uses};
+use super::{History, Id, KINDS, Kind, Site, Spec, State, Time, Uses, site};
 
 const LEVELS: usize = 4;
+
+// These times belong to no item, so they take places that no item reaches.
+const FUZZY_PERIOD_PLACE: usize = 98;
+const LATENCY_PLACE: usize = 99;
 
 pub fn percent(rng: &mut Rng, chance: u32) -> bool {
     rng.u32(..100) < chance
@@ -14,7 +18,7 @@ pub fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
     options[rng.usize(..options.len())]
 }
 
-pub fn time(rng: &mut Rng, site: usize) -> Time {
+pub fn time(rng: &mut Rng, site: Site) -> Time {
     if percent(rng, 25) { Time::Computed(site) } else { Time::Millis(pick(rng, &[10, 20, 30, 50])) }
 }
 
@@ -97,7 +101,7 @@ fn mark_region(spec: &mut Spec, id: Id, rng: &mut Rng) {
     }
     match kind {
         Kind::Fuzzy if spec.parent_kind(id) != Some(Kind::Fuzzy) && percent(rng, 50) => {
-            spec.states[id].fuzzy_period = Some(time(rng, id * 100 + 98));
+            spec.states[id].fuzzy_period = Some(time(rng, site(id, FUZZY_PERIOD_PLACE)));
         }
         Kind::Stack if percent(rng, 40) => {
             for child in children {
@@ -128,7 +132,7 @@ fn mark_state(spec: &mut Spec, id: Id, rng: &mut Rng) {
     state.has_parameter = has_parameter;
     state.has_local = spec.uses.data && percent(rng, 20);
     state.is_final = spec.uses.finals && percent(rng, final_chance);
-    state.latency = (spec.uses.latency && percent(rng, 20)).then(|| time(rng, id * 100 + 99));
+    state.latency = (spec.uses.latency && percent(rng, 20)).then(|| time(rng, site(id, LATENCY_PLACE)));
     if state.root == id {
         state.max_transitions = percent(rng, 40).then(|| rng.usize(2..5));
         state.is_deaf = id != 0 && percent(rng, 15);
