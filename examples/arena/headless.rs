@@ -26,7 +26,9 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<(), String> {
             arena.tick(DT, arena.world.course());
             whole.push(start.elapsed());
             ai.push(arena.ai_time);
-            arena.error().map_or(Ok(()), |error| Err(error.to_owned()))?;
+            if let Some(error) = arena.error() {
+                return Err(error.to_owned());
+            }
         }
         let states: Vec<_> = arena.census.counts().iter().map(|(state, count)| format!("{state} {count}")).collect();
         let name = format!("{}, {}", kind.name(), arena.source());

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use super::State;
 
-/// How many transitions are remembered.
-const MEMORY: usize = 6;
+const TRANSITIONS_KEPT: usize = 6;
 
 /// A monster's time in one set of innermost states.
 #[derive(Clone, Copy)]
@@ -20,7 +19,7 @@ pub struct Census {
     /// Each set of innermost states seen so far, and how many monsters are in it.
     sets: Vec<(Vec<State>, usize)>,
     /// For each monster, the latest first. Set 0, the empty one, stands for no stay.
-    stays: Vec<[Stay; MEMORY + 1]>,
+    stays: Vec<[Stay; TRANSITIONS_KEPT + 1]>,
 }
 
 pub struct Transition {

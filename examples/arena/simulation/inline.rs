@@ -1,14 +1,13 @@
 //! The six machines that are written in Rust.
 
-use fsm_runtime::chart::{ROOT, Region};
 use fsm_runtime::fuzzy::{and, falling, rising};
-use fsm_runtime::{Crowd, Drive, Machine, StateEnum, state_machine};
+use fsm_runtime::state_machine;
 
-use super::{Herd, Kind, Mind, Monster, SEED, SIGHT, State, World};
+use super::{Monster, SIGHT, World};
 
 state_machine! {
     /// Attacks while it sees the player. A sub-machine decides how.
-    machine Deterministic(monster: &mut Monster, world: &World) {
+    pub machine Deterministic(monster: &mut Monster, world: &World) {
         State Spawn {
             OnUpdate { monster.wander(world); }
             transition Attacking if monster.sees_player(world);
@@ -25,7 +24,7 @@ state_machine! {
     }
 
     /// Strikes from close by and casts from afar.
-    machine Attack(monster: &mut Monster, world: &World) {
+    pub machine Attack(monster: &mut Monster, world: &World) {
         State PhysicalAttack {
             OnUpdate { monster.strike(world); }
             transition MagicAttack if !monster.reaches_player(world);
@@ -37,7 +36,7 @@ state_machine! {
     }
 
     /// Picks one of two attacks.
-    machine Probabilistic(monster: &mut Monster, world: &World) {
+    pub machine Probabilistic(monster: &mut Monster, world: &World) {
         State Spawn {
             OnUpdate { monster.wander(world); }
             transition choose { Attacking: 1, Attacking2: 1 } if monster.sees_player(world) do { monster.roar(); };
@@ -57,7 +56,7 @@ state_machine! {
     }
 
     /// Slow to start attacking, and slow to stop.
-    machine Inertial(monster: &mut Monster, world: &World) {
+    pub machine Inertial(monster: &mut Monster, world: &World) {
         State Spawn {
             latency 2s;
             OnUpdate { monster.wander(world); }
@@ -77,7 +76,7 @@ state_machine! {
     }
 
     /// Stops to rest when its energy runs out, then goes back to what it was doing.
-    machine Stacked(monster: &mut Monster, world: &World) {
+    pub machine Stacked(monster: &mut Monster, world: &World) {
         stack;
         transition push Stopped if monster.is_exhausted;
 
@@ -102,7 +101,7 @@ state_machine! {
     }
 
     /// Changes colour or shape, while it moves or jumps. It ignores the player.
-    machine Concurrent(monster: &mut Monster, world: &World) {
+    pub machine Concurrent(monster: &mut Monster, world: &World) {
         concurrent max 2;
 
         State Color {
@@ -129,7 +128,7 @@ state_machine! {
     }
 
     /// The nearer the player, the likelier an attack; the less energy, the likelier flight and rest.
-    machine Fuzzy(monster: &mut Monster, world: &World) {
+    pub machine Fuzzy(monster: &mut Monster, world: &World) {
         fuzzy every (monster.reaction_time());
 
         State Roaming {
@@ -159,68 +158,4 @@ fn threat(monster: &Monster, world: &World) -> f32 {
 
 fn weariness(monster: &Monster) -> f32 {
     falling(monster.energy, 15.0, 55.0)
-}
-
-pub(super) fn herd(kind: Kind, monsters: Vec<Monster>) -> Box<dyn Herd> {
-    match kind {
-        Kind::Deterministic => crowd::<Deterministic>(monsters),
-        Kind::Probabilistic => crowd::<Probabilistic>(monsters),
-        Kind::Inertial => crowd::<Inertial>(monsters),
-        Kind::Stack => crowd::<Stacked>(monsters),
-        Kind::Concurrent => crowd::<Concurrent>(monsters),
-        Kind::Fuzzy => crowd::<Fuzzy>(monsters),
-    }
-}
-
-/// Any of the machines above.
-trait Brain: Machine + for<'a, 'b> Drive<(&'a mut Monster, &'b World)> + 'static {}
-
-impl<M: Machine + for<'a, 'b> Drive<(&'a mut Monster, &'b World)> + 'static> Brain for M {}
-
-fn crowd<M: Brain>(monsters: Vec<Monster>) -> Box<dyn Herd> {
-    let mut crowd = Crowd::seeded(SEED);
-    for monster in monsters {
-        crowd.insert(M::default(), monster);
-    }
-    Box::new(crowd)
-}
-
-impl<M: Brain> Herd for Crowd<M, Monster> {
-    fn think(&mut self, world: &World) -> Result<(), String> {
-        self.process(world.dt, |turn, monster| turn.run((monster, world))).map_err(|faults| faults.to_string())
-    }
-
-    fn for_each(&mut self, visit: &mut dyn FnMut(&mut Monster, &[State])) {
-        let mut states = Vec::new();
-        for agent in self.iter_mut() {
-            states.clear();
-            if matches!(M::CHART.state(ROOT).region, Region::Concurrent { .. }) {
-                states.extend(agent.active_states().map(StateEnum::name));
-            } else {
-                states.push(agent.sub_state::<Attack>().map_or(agent.state().name(), AttackState::name));
-            }
-            visit(agent.data, &states);
-        }
-    }
-
-    fn monsters(&self) -> Box<dyn Iterator<Item = &Monster> + '_> {
-        Box::new(self.iter().map(|agent| agent.data))
-    }
-
-    fn mind(&self, index: usize) -> Option<Mind> {
-        let agent = self.iter().nth(index)?;
-        let attack = agent.sub_state::<Attack>().map(AttackState::name);
-        let mut mind = Mind {
-            active: agent.active_states().map(StateEnum::name).chain(attack).collect(),
-            stack: agent.stack().map(StateEnum::name).collect(),
-            ..Mind::default()
-        };
-        let states = M::State::ALL.iter();
-        match M::CHART.state(ROOT).region {
-            Region::Concurrent { .. } => mind.credits.extend(states.map(|&state| (state.name(), agent.credits(state)))),
-            Region::Fuzzy { .. } => mind.degrees.extend(states.map(|&state| (state.name(), agent.degree(state)))),
-            _ => {}
-        }
-        Some(mind)
-    }
 }

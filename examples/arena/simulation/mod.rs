@@ -1,7 +1,10 @@
 //! The game, with no window: a player, monsters, and the machines that drive them.
 
 mod census;
+mod crowd;
 mod inline;
+mod kind;
+mod library;
 mod loaded;
 mod monster;
 #[cfg(test)]
@@ -16,7 +19,9 @@ use fsm_runtime::data::Blueprint;
 use macroquad::math::Vec2;
 
 pub use self::census::Census;
-use self::loaded::{Library, LoadedHerd};
+pub use self::kind::Kind;
+use self::library::Library;
+use self::loaded::LoadedHerd;
 pub use self::monster::Monster;
 pub use self::world::{SIGHT, SIZE, World};
 
@@ -24,30 +29,6 @@ const SEED: u64 = 1;
 
 /// How often the XML file in use is read again.
 const RELOAD_PERIOD: Duration = Duration::from_millis(250);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Deterministic,
-    Probabilistic,
-    Inertial,
-    Stack,
-    Concurrent,
-    Fuzzy,
-}
-
-impl Kind {
-    pub const ALL: [Self; 6] =
-        [Self::Deterministic, Self::Probabilistic, Self::Inertial, Self::Stack, Self::Concurrent, Self::Fuzzy];
-
-    pub fn name(self) -> &'static str {
-        ["deterministic", "probabilistic", "inertial", "stack-based", "concurrent", "fuzzy"][self as usize]
-    }
-
-    /// Its XML machine. The format has no fuzzy kind.
-    pub fn file(self) -> Option<&'static str> {
-        ["classic.xml", "probabilistic.xml", "inertial.xml", "stack.xml", "concurrent.xml"].get(self as usize).copied()
-    }
-}
 
 /// A state's name, as its machine spells it.
 pub type State = &'static str;
@@ -84,12 +65,13 @@ pub struct Arena {
     pub census: Census,
     pub kind: Kind,
     pub wants_xml: bool,
+    /// Whether the running machines came from XML.
+    pub is_loaded: bool,
     /// How long the last tick's AI took.
     pub ai_time: Duration,
     /// What the last reload did, and when.
     pub news: Option<(Duration, String)>,
     herd: Box<dyn Herd>,
-    is_loaded: bool,
     library: Library,
     next_reload: Duration,
     /// The last tick's error.
@@ -105,7 +87,7 @@ impl Arena {
             wants_xml,
             ai_time: Duration::ZERO,
             news: None,
-            herd: inline::herd(kind, Vec::new()),
+            herd: crowd::herd(kind, Vec::new()),
             is_loaded: false,
             library: Library::open(machines),
             next_reload: Duration::ZERO,
@@ -131,7 +113,7 @@ impl Arena {
         self.is_loaded = blueprint.is_some();
         self.herd = match blueprint {
             Some(blueprint) => Box::new(LoadedHerd::new(blueprint, monsters, &self.world)),
-            None => inline::herd(self.kind, monsters),
+            None => crowd::herd(self.kind, monsters),
         };
         self.census = Census::default();
         self.take_census(|_, _| {});
@@ -150,10 +132,10 @@ impl Arena {
         self.take_census(Monster::advance);
     }
 
-    fn take_census(&mut self, mut also: impl FnMut(&mut Monster, &World)) {
+    fn take_census(&mut self, mut before_counting: impl FnMut(&mut Monster, &World)) {
         let mut index = 0;
         self.herd.for_each(&mut |monster, states| {
-            also(monster, &self.world);
+            before_counting(monster, &self.world);
             self.census.note(index, states, self.world.time);
             index += 1;
         });

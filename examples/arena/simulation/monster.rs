@@ -67,12 +67,12 @@ impl Monster {
 /// Deeds.
 impl Monster {
     pub fn wander(&mut self, world: &World) {
-        self.turn((self.temper - 0.5) * 1.2 * world.step);
+        self.turn((self.temper - 0.5) * 1.2 * world.dt_seconds);
         self.speed = 35.0;
     }
 
     pub fn look_around(&mut self, world: &World) {
-        self.turn((self.temper - 0.5) * 2.0 * world.step);
+        self.turn((self.temper - 0.5) * 2.0 * world.dt_seconds);
         self.speed = 12.0;
     }
 
@@ -101,7 +101,7 @@ impl Monster {
     }
 
     pub fn recover(&mut self, world: &World) {
-        self.energy += 25.0 * world.step;
+        self.energy += 25.0 * world.dt_seconds;
         self.speed = 0.0;
     }
 
@@ -110,15 +110,15 @@ impl Monster {
     }
 
     pub fn change_color(&mut self, world: &World) {
-        self.tint += world.step;
+        self.tint += world.dt_seconds;
     }
 
     pub fn change_shape(&mut self, world: &World) {
-        self.morph += world.step;
+        self.morph += world.dt_seconds;
     }
 
     pub fn bounce(&mut self, world: &World) {
-        self.flight += world.step;
+        self.flight += world.dt_seconds;
         self.speed = 0.0;
     }
 
@@ -159,12 +159,12 @@ impl Monster {
 
     /// Moves, bounces off the walls and tires.
     pub fn advance(&mut self, world: &World) {
-        let free = self.position + self.heading * self.speed * world.step;
+        let free = self.position + self.heading * self.speed * world.dt_seconds;
         self.position = free.clamp(Vec2::ZERO, SIZE);
         self.heading = Vec2::select(self.position.cmpeq(free), self.heading, -self.heading).normalize();
         let gain = if self.is_exhausted { 8.0 } else { -2.0 - 0.08 * self.speed.abs() };
-        self.energy = (self.energy + gain * world.step).clamp(0.0, 100.0);
+        self.energy = (self.energy + gain * world.dt_seconds).clamp(0.0, 100.0);
         self.is_exhausted = if self.is_exhausted { self.energy < 100.0 } else { self.energy == 0.0 };
-        self.echo = (self.echo - 2.5 * world.step).max(0.0);
+        self.echo = (self.echo - 2.5 * world.dt_seconds).max(0.0);
     }
 }

@@ -17,18 +17,19 @@ pub struct World {
     pub dt: Duration,
     /// The same two in seconds, worked out once for all monsters.
     pub seconds: f32,
-    pub step: f32,
+    pub dt_seconds: f32,
 }
 
 impl World {
     pub fn new() -> Self {
-        Self { player: SIZE / 2.0, time: Duration::ZERO, dt: Duration::ZERO, seconds: 0.0, step: 0.0 }
+        Self { player: SIZE / 2.0, time: Duration::ZERO, dt: Duration::ZERO, seconds: 0.0, dt_seconds: 0.0 }
     }
 
     pub fn advance(&mut self, dt: Duration, steering: Vec2) {
         self.time += dt;
-        (self.dt, self.step, self.seconds) = (dt, dt.as_secs_f32(), self.time.as_secs_f32());
-        self.player = (self.player + steering.clamp_length_max(1.0) * PLAYER_SPEED * self.step).clamp(Vec2::ZERO, SIZE);
+        (self.dt, self.dt_seconds, self.seconds) = (dt, dt.as_secs_f32(), self.time.as_secs_f32());
+        self.player =
+            (self.player + steering.clamp_length_max(1.0) * PLAYER_SPEED * self.dt_seconds).clamp(Vec2::ZERO, SIZE);
     }
 
     /// The steering of a player who runs a figure of eight, slowly enough to be caught.

@@ -1,6 +1,7 @@
 //! The window: keys and clicks in, pictures out.
 
 mod field;
+mod notice;
 mod palette;
 mod panel;
 mod pen;
@@ -50,7 +51,7 @@ async fn play(mut arena: Arena, agents: usize) {
         clear_background(palette::PANEL);
         field.draw(&arena, selected);
         panel::draw(&arena, agents, &timing, selected);
-        panel::draw_notice(&arena);
+        notice::draw(&arena);
         next_frame().await;
     }
 }

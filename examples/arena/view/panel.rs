@@ -1,17 +1,15 @@
-//! The keys, the figures, the inspector, and notices about XML files.
+//! The keys, the figures and the inspector.
 
 use std::time::Duration;
 
 use macroquad::prelude::*;
 
-use super::palette::{ACCENT, ALARM, DIM, PANEL, TEXT, TROUGH, of_state};
-use super::pen::{Pen, ROW};
+use super::palette::{ACCENT, DIM, PANEL, TEXT, of_state};
+use super::pen::Pen;
 use crate::simulation::{Arena, Kind, Mind};
 
 pub const WIDTH: f32 = 340.0;
-const MARGIN: f32 = 18.0;
-const NEWS_TIME: Duration = Duration::from_secs(3);
-const MAX_NOTICE_ROWS: usize = 12;
+pub const MARGIN: f32 = 18.0;
 
 /// The last second's worth of frames.
 #[derive(Default)]
@@ -65,7 +63,7 @@ fn draw_keys(pen: &mut Pen, arena: &Arena) {
     }
     pen.top += 6.0;
     let source = match arena.kind.file() {
-        Some(file) if arena.source() == "XML" => file,
+        Some(file) if arena.is_loaded => file,
         None if arena.wants_xml => "XML has no fuzzy kind",
         _ => arena.source(),
     };
@@ -102,25 +100,4 @@ fn draw_inspector(pen: &mut Pen, arena: &Arena, index: usize) {
         let color = transition.to.first().map_or(TEXT, |state| of_state(state));
         pen.pair(&format!("{:.1} s", transition.seconds), &change, color);
     }
-}
-
-/// An error or a reload, in a box at the foot of the field.
-pub fn draw_notice(arena: &Arena) {
-    let news = arena.news.as_ref().filter(|(time, _)| arena.world.time < *time + NEWS_TIME);
-    let (text, color) = match (arena.error(), news) {
-        (Some(error), _) => {
-            (format!("{error}\nThe last good machine keeps running. Save the file to try again."), ALARM)
-        }
-        (None, Some((_, news))) => (news.clone(), TROUGH),
-        (None, None) => return,
-    };
-    let mut pen = Pen { left: 2.0 * MARGIN, top: 0.0, width: screen_width() - WIDTH - 4.0 * MARGIN };
-    let mut rows = pen.wrap(&text);
-    if rows.len() > MAX_NOTICE_ROWS {
-        rows.splice(MAX_NOTICE_ROWS - 2..rows.len() - 1, ["...".into()]);
-    }
-    let height = rows.len() as f32 * ROW;
-    pen.top = (screen_height() - 2.0 * MARGIN - height).round();
-    draw_rectangle(MARGIN, pen.top - MARGIN / 2.0, pen.width + 2.0 * MARGIN, height + MARGIN, color);
-    rows.iter().for_each(|row| pen.line(row, TEXT));
 }
