@@ -23,12 +23,10 @@ fn main() -> Result<(), Error> {
     for event in [UnderFire, Wounded, Healed, Safe] {
         print!("{:10}", format!("{event:?}"));
         soldier.send(event)?;
-        println!(
-            "{}",
-            SoldierState::ALL
-                .map(|state| format!("  {state} {:·<2}", "●".repeat(soldier.credits(state) as usize)))
-                .concat()
-        );
+        for state in SoldierState::ALL {
+            print!("  {state} {:·<2}", "●".repeat(soldier.credits(state) as usize));
+        }
+        println!();
     }
     Ok(())
 }

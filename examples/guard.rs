@@ -51,9 +51,10 @@ fn main() -> Result<(), Error> {
         guard.process(dt, &mut npc)?;
         if guard.state() != before {
             let seconds = (dt * tick).as_secs_f32();
-            let Npc { enemy_dist, health, .. } = npc;
+            let Npc { enemy_dist, health, has_target } = npc;
+            let target = if has_target { ", has a target" } else { "" };
             println!(
-                "{seconds:4.1} s  {before:<5} -> {:<5}  enemy at {enemy_dist:3}, health {health:3}",
+                "{seconds:4.1} s  {before:<5} -> {:<5}  enemy at {enemy_dist:3}, health {health:3}{target}",
                 guard.state()
             );
         }
