@@ -23,3 +23,8 @@ fn trace(seed: u64) -> i64 {
 fn main() {
     assert_eq!([1, 2, u64::MAX].map(trace), [-7727214764205796648, -9070110670794320128, -3937089135138912538]);
 }
+
+#[test]
+fn the_native_trace_is_the_expected_one() {
+    main();
+}
