@@ -1,6 +1,7 @@
 //! A crate with no `std`, on edition 2021, that knows the runtime by the name of the handlers' own `fsm`.
 #![no_std]
 
+// The name by which `strict` finds it.
 use fsm as runtime;
 
 #[path = "../../hygiene/strict.rs"]
