@@ -3,7 +3,11 @@
 use core::hint::select_unpredictable;
 use core::num::NonZero;
 
+use fsm_model::layout::{ROOT_CURSOR, flag};
+
 use crate::StateEnum;
+use crate::engine::call::{layout, view};
+use crate::engine::{Compiled, Memory};
 
 /// How many items are grouped at a time: one for each bit of a [`Places`].
 pub(crate) const BLOCK: usize = 64;
@@ -41,8 +45,33 @@ impl Iterator for Places {
 
 /// How many bits tell this many keys apart.
 #[inline(always)]
-pub(crate) const fn bits_for(keys: usize) -> usize {
+const fn bits_for(keys: usize) -> usize {
     keys.next_power_of_two().trailing_zeros() as usize
+}
+
+/// The root's cursor.
+#[inline(always)]
+pub(crate) fn cursor<M: Compiled>(machine: &M) -> u16 {
+    machine.parts().0.words()[ROOT_CURSOR]
+}
+
+/// How many bits a [`key`] has.
+pub(crate) const fn key_bits<M: Compiled>() -> usize {
+    bits_for(layout::<M>().nodes.len() + 1)
+}
+
+/// What machines are grouped by: the id that the root's cursor is on or, if that state's children have cursors, the id
+/// that its first active child's is on. A machine that is not running has the number after all ids.
+#[inline(always)]
+pub(crate) fn key<M: Compiled>(machine: &M) -> usize {
+    let view = view(machine);
+    let mut cursor = cursor(machine);
+    if const { M::USES & flag::SPLIT != 0 }
+        && let Some(child) = view.state_in(ROOT_CURSOR).and_then(|leaf| view.first_track(leaf))
+    {
+        cursor = view.words[child.cursor as usize];
+    }
+    usize::from(cursor.wrapping_sub(1)).min(view.layout.nodes.len())
 }
 
 /// Takes from `left` the places with the lowest key. `planes` has, for each bit of a key, the places with that bit.
@@ -114,21 +143,44 @@ pub fn for_each_by_state<T, S: StateEnum>(
     mut state: impl FnMut(&T) -> S,
     mut visit: impl FnMut(&mut T),
 ) {
+    for_each_by_key(
+        items,
+        const { bits_for(S::ALL.len()) },
+        #[inline(always)]
+        |item| state(item).index(),
+        #[inline(always)]
+        |_, item| visit(item),
+    );
+}
+
+/// Like [`for_each_by_state`], for an engine that keeps machines in a column and needs each one's index.
+#[inline(always)]
+pub fn for_each_machine<M: Compiled>(machines: &mut [M], visit: impl FnMut(usize, &mut M)) {
+    for_each_by_key(machines, const { key_bits::<M>() }, key, visit);
+}
+
+#[inline(always)]
+fn for_each_by_key<T>(
+    items: &mut [T],
+    bits: usize,
+    mut key: impl FnMut(&T) -> usize,
+    mut visit: impl FnMut(usize, &mut T),
+) {
     let mut planes = [Places(0); u16::BITS as usize];
-    let planes = &mut planes[..const { bits_for(S::ALL.len()) }];
+    let planes = &mut planes[..bits];
     let mut is_in_run = false;
-    for block in items.chunks_mut(BLOCK) {
+    for (number, block) in items.chunks_mut(BLOCK).enumerate() {
         let (all, last) = (Places::first(block.len()), block.len() - 1);
-        is_in_run = is_in_run && [last / 3, last / 3 * 2, last].iter().all(|&at| state(&block[at]) == state(&block[0]));
+        is_in_run = is_in_run && [last / 3, last / 3 * 2, last].iter().all(|&at| key(&block[at]) == key(&block[0]));
         // In a run, the last block's planes still say that all are alike.
         if !is_in_run {
-            read_keys(block, planes, |item| state(item).index());
+            read_keys(block, planes, &mut key);
         }
         let mut left = all;
         while let Some(places) = take_group(&mut left, planes) {
             is_in_run = places == all;
             for place in places {
-                visit(&mut block[place]);
+                visit(number * BLOCK + place, &mut block[place]);
             }
         }
     }

@@ -160,6 +160,7 @@ pub mod __private {
     pub use fsm_macros::state_machine;
     pub use fsm_model::{chart, layout};
 
+    pub use crate::by_state::for_each_machine;
     pub use crate::engine::*;
     pub use crate::machine::{debug_machine, parse_state};
     pub use crate::{

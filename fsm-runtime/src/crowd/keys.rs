@@ -2,47 +2,23 @@
 
 use fsm_model::layout::{ROOT_CURSOR, flag};
 
-use crate::by_state::{Places, bits_for};
-use crate::engine::call::{layout, view};
-use crate::engine::{Compiled, Memory};
+use crate::by_state::{Places, key_bits};
+use crate::engine::Compiled;
+use crate::engine::call::layout;
 
 /// In a machine with more states than these bits can number, some share a group.
 const MAX_BITS: usize = 6;
 
-/// The root's cursor.
-#[inline(always)]
-pub(super) fn cursor<M: Compiled>(machine: &M) -> u16 {
-    machine.parts().0.words()[ROOT_CURSOR]
-}
-
-const fn bits_needed<M: Compiled>() -> usize {
-    bits_for(layout::<M>().nodes.len() + 1)
-}
-
-/// What agents are grouped by: the id that the root's cursor is on or, if that state's children have cursors, the id
-/// that its first active child's is on. A machine that is not running has the number after all ids.
-#[inline(always)]
-pub(super) fn key<M: Compiled>(machine: &M) -> usize {
-    let view = view(machine);
-    let mut cursor = cursor(machine);
-    if const { M::USES & flag::SPLIT != 0 }
-        && let Some(child) = view.state_in(ROOT_CURSOR).and_then(|leaf| view.first_track(leaf))
-    {
-        cursor = view.words[child.cursor as usize];
-    }
-    usize::from(cursor.wrapping_sub(1)).min(view.layout.nodes.len())
-}
-
 /// Whether all agents with this key, and no others, have the root's cursor on the state with that id.
 pub(super) const fn is_leaf<M: Compiled>(key: usize) -> bool {
     let nodes = layout::<M>().nodes;
-    bits_needed::<M>() <= MAX_BITS
+    key_bits::<M>() <= MAX_BITS
         && key < nodes.len()
         && nodes[key].cursor as usize == ROOT_CURSOR
         && !nodes[key].has(flag::INLINE | flag::SPLIT)
 }
 
-/// The low bits of each agent's [`key`].
+/// The low bits of each agent's [`key`](crate::by_state::key).
 #[derive(Clone, Copy, Default)]
 pub(super) struct Keys([Places; MAX_BITS]);
 
@@ -50,7 +26,7 @@ impl Keys {
     /// For each bit of a key, the places that have it.
     #[inline(always)]
     pub fn planes<M: Compiled>(&self) -> &[Places] {
-        &self.0[..const { bits_needed::<M>() }.min(MAX_BITS)]
+        &self.0[..const { key_bits::<M>() }.min(MAX_BITS)]
     }
 
     /// Those of `places` that have this key.

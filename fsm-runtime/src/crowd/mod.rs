@@ -22,7 +22,7 @@ pub use self::roster::AgentId;
 use self::roster::Roster;
 use self::sleep::Sleep;
 pub use self::turn::{Delivery, Faults, Ran, Tick};
-use crate::by_state::BLOCK;
+use crate::by_state::{BLOCK, key};
 use crate::{Error, Machine, Stream};
 
 /// Owns many *agents*, each a machine `M` with data `D` of its own, behind stable ids.
@@ -129,7 +129,7 @@ impl<M: Machine, D> Crowd<M, D> {
 
     /// Notes the state of an agent that is awake, and lets it sleep if it is idle.
     fn file(&mut self, place: usize) {
-        self.keys[place / BLOCK].set::<M>(place % BLOCK, keys::key(&self.machines[place]));
+        self.keys[place / BLOCK].set::<M>(place % BLOCK, key(&self.machines[place]));
         self.sleep.settle(place, &mut self.machines[place]);
     }
 

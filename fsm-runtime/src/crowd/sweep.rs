@@ -6,11 +6,11 @@ use core::time::Duration;
 use fsm_model::chart::Id;
 use fsm_model::layout::{flag, nanos};
 
-use super::keys::{self, Keys, cursor};
+use super::keys::{self, Keys};
 use super::sleep::{self, Clock, PAGE, Page};
 use super::turn::Seat;
 use super::{AgentId, Crowd, Ran, Tick};
-use crate::by_state::{BLOCK, Places, take_group};
+use crate::by_state::{self, BLOCK, Places, cursor, take_group};
 use crate::engine::call::layout;
 use crate::engine::{Place, Visit, Watch, idle};
 use crate::{Error, Machine};
@@ -34,7 +34,7 @@ impl<M: Machine, D> Crowd<M, D> {
             machines
                 .iter()
                 .enumerate()
-                .for_each(|(place, machine)| keys[place / BLOCK].set::<M>(place % BLOCK, keys::key(machine)));
+                .for_each(|(place, machine)| keys[place / BLOCK].set::<M>(place % BLOCK, by_state::key(machine)));
         }
         let result =
             sweep(Span { pages: &mut sleep.pages, keys, machines, data, ids: roster.ids(), clock: &sleep.clock });
@@ -163,7 +163,7 @@ impl<M: Machine, D, F: FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>
         let books = &mut self.books;
         // Any agent's will do: they are alike in the bits that are kept.
         let key_before =
-            if known_cursor.is_some() { 0 } else { keys::key(&self.machines[self.places.0.ilog2() as usize]) };
+            if known_cursor.is_some() { 0 } else { by_state::key(&self.machines[self.places.0.ilog2() as usize]) };
         for place in self.places {
             let (machine, id) = (&mut self.machines[place], &self.ids[place]);
             let result = (self.turn)(machine, known_cursor.unwrap_or(cursor(machine)), id, &mut self.data[place]);
@@ -171,7 +171,7 @@ impl<M: Machine, D, F: FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>
                 // The usual case, in which this is a constant.
                 Some(before) if before == cursor(machine) => may_rest(machine, usize::from(before) - 1),
                 _ => {
-                    let key = keys::key(machine);
+                    let key = by_state::key(machine);
                     if known_cursor.is_some() || key != key_before {
                         books.keys.set::<M>(place, key);
                     }

@@ -5,7 +5,7 @@ use core::fmt;
 use core::time::Duration;
 
 use super::AgentId;
-use super::keys::cursor;
+use crate::by_state::cursor;
 use crate::engine::{Unobserved, Watch, call};
 use crate::{Drive, Error, Machine, Outcome};
 
