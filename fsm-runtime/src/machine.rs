@@ -13,6 +13,7 @@ use rand::Rng;
 use crate::engine::call::{self, layout, view};
 use crate::engine::{Compiled, Handlers, Memory, Unobserved};
 use crate::observe::Observer;
+use crate::stream::Origin;
 use crate::{Error, Outcome, Stream};
 
 /// The event type of a machine that has no events. It has no values.
@@ -94,10 +95,11 @@ pub trait Machine: Compiled {
         cells.streams_mut().fill(stream);
     }
 
-    /// Whether the machine uses chance, and draws from a stream whose seed was chosen.
+    /// Whether the machine uses chance, and draws from a stream whose seed was chosen, or that it was saved with
+    /// after it had started. A crowd leaves such a stream alone.
     fn is_seeded(&self) -> bool {
         let (cells, data, _) = self.parts();
-        cells.streams().iter().any(|stream| stream.is_chosen) || Self::has_seeded_sub(data)
+        cells.streams().iter().any(|stream| stream.origin != Origin::Arbitrary) || Self::has_seeded_sub(data)
     }
 
     /// The innermost active state; the first declared if there are several.

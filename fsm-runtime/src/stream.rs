@@ -13,15 +13,26 @@ use rand_xoshiro::SplitMix64;
 pub struct Stream {
     /// Bytes, so that the stream does not raise a machine's alignment.
     pub(crate) state: [u8; 8],
-    /// Whether the user chose the seed.
-    pub(crate) is_chosen: bool,
+    pub(crate) origin: Origin,
+}
+
+/// Where a stream came from, which says whether a crowd may replace it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Origin {
+    /// The library picked the seed.
+    Arbitrary,
+    /// The user chose the seed.
+    Chosen,
+    /// It is arbitrary, but a saved machine was drawing from it, and must go on as it would have.
+    #[cfg(feature = "serde")]
+    Loaded,
 }
 
 impl Stream {
     /// The stream of a seed.
     #[inline]
     pub fn seeded(seed: u64) -> Self {
-        Self { state: SplitMix64::seed_from_u64(seed).next_u64().to_le_bytes(), is_chosen: true }
+        Self { state: SplitMix64::seed_from_u64(seed).next_u64().to_le_bytes(), origin: Origin::Chosen }
     }
 
     /// A stream unlike any other that this function has given in this process.
@@ -34,13 +45,13 @@ impl Stream {
         #[cfg(not(target_has_atomic = "ptr"))]
         COUNT.store(count.wrapping_add(1), Ordering::Relaxed);
         // Far from the small seeds that people choose.
-        Self { is_chosen: false, ..Self::seeded(count as u64 ^ 0xA5A5_0000_0000_0000) }
+        Self { origin: Origin::Arbitrary, ..Self::seeded(count as u64 ^ 0xA5A5_0000_0000_0000) }
     }
 
     /// A new stream made from this one, and chosen if this one is.
     #[must_use]
     pub fn fork(&mut self) -> Self {
-        Self { is_chosen: self.is_chosen, ..Self::seeded(self.next_u64()) }
+        Self { origin: self.origin, ..Self::seeded(self.next_u64()) }
     }
 
     /// Whether a roll with this probability succeeds.

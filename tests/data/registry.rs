@@ -35,6 +35,8 @@ fn a_saved_edit_reaches_running_instances_and_a_faulty_one_does_not() {
     fs::remove_file(folder.path().join("outer.xml")).unwrap();
     assert_eq!(registry.reload().errors.len(), 1);
     assert!(registry.get("Outer").is_some());
+    save("outer2.xml", DOOR);
+    assert!(registry.reload().errors.is_empty(), "a new hint is no new error");
 }
 
 #[test]

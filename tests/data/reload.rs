@@ -98,3 +98,20 @@ fn a_sub_machine_keeps_its_place_and_a_new_one_starts() {
     assert_eq!(instance.reload(&build(nested)), Reloaded::Moved);
     assert_cycles(&mut instance, &[("go", "Y | Y")]);
 }
+
+#[test]
+fn a_reload_and_a_restore_both_start_new_initial_states_and_end_a_wait_whose_latency_is_gone() {
+    let holder = |name| state(name).initial().credits(1);
+    let pool = |max| machine("M", Kind::Concurrent { max }, [holder("A"), state("B")], &["A B go"]);
+    let grown = machine("M", Kind::Concurrent { max: 2 }, [holder("A"), state("B"), holder("N")], &["A B go"]);
+    let slow = |millis| {
+        let first = state("A").initial().latency(Duration::from_millis(millis));
+        machine("M", Kind::Inertial, [first, state("B")], &["A B go"])
+    };
+    for (old, new, expected) in [(pool(2), grown, "B N | +N B N"), (slow(900), slow(0), "B | -A A>B +B B")] {
+        let (mut reloaded, new) = (after(old, &["go"]), build(new));
+        let mut restored = new.restore(&(&reloaded).into()).unwrap();
+        assert_eq!(reloaded.reload(&new), Reloaded::Moved);
+        assert_eq!([cycle(&mut reloaded, ""), cycle(&mut restored, "")], [expected; 2]);
+    }
+}

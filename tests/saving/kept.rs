@@ -2,12 +2,12 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use fsm_runtime::state_machine;
+use fsm_runtime::{Crowd, Machine, state_machine};
 use serde::{Deserialize, Serialize};
 
-use crate::kinds::{Finite, Inertial, InertialState, after};
+use crate::kinds::{Finite, Inertial, InertialState, Probabilistic, after};
 use crate::support::Event::{Back, Go, Hit};
-use crate::support::{Event, World, loaded, ms};
+use crate::support::{Event, World, json, loaded, ms};
 
 state_machine! {
     #[derive(Serialize, Deserialize)]
@@ -169,4 +169,14 @@ fn a_sub_machine_that_a_panic_kept_from_starting_forgets_its_history_saved_or_no
         host.send(Event::Go, world).unwrap();
         assert_eq!(world.take(), ["dig"]);
     }
+}
+
+#[test]
+fn a_crowd_keeps_the_stream_of_a_machine_that_was_saved_after_it_started() {
+    let (mut original, world) = (Probabilistic::new(), &mut World::default());
+    assert!(loaded::<Probabilistic>(&original).iter().all(|template| !template.is_seeded()));
+    original.start(world).unwrap();
+    let crowd: Crowd<_> = loaded::<Probabilistic>(&original).into_iter().map(|machine| (machine, ())).collect();
+    assert!(crowd.iter().all(|agent| agent.to_machine() == original));
+    assert_eq!(json(&crowd.iter().next().unwrap().to_machine()), json(&original));
 }

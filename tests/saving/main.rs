@@ -6,5 +6,7 @@ mod derives;
 mod instances;
 mod kept;
 mod kinds;
+mod reshaping;
+mod stalls;
 mod support;
 mod updates;

@@ -23,6 +23,7 @@ use self::roster::Roster;
 use self::sleep::Sleep;
 pub use self::turn::{Delivery, Faults, Ran, Tick};
 use crate::by_state::{BLOCK, key};
+use crate::stream::Origin;
 use crate::{Error, Machine, Stream};
 
 /// Owns many *agents*, each a machine `M` with data `D` of its own, behind stable ids.
@@ -77,7 +78,7 @@ impl<M: Machine, D> Crowd<M, D> {
     /// An empty crowd whose agents' random streams depend only on `seed` and the order in which they are inserted.
     pub fn seeded(seed: u64) -> Self {
         // An agent that is copied into the crowd again gets a new stream, unless it was seeded itself.
-        Self::with_seeds(Stream { is_chosen: false, ..Stream::seeded(seed) })
+        Self::with_seeds(Stream { origin: Origin::Arbitrary, ..Stream::seeded(seed) })
     }
 
     fn with_seeds(seeds: Stream) -> Self {

@@ -9,6 +9,7 @@ use super::roster::Roster;
 use super::{AgentId, Crowd};
 use crate::Machine;
 use crate::save::{SavedStream, VERSION, check_version};
+use crate::stream::Origin;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Crowd", deny_unknown_fields)]
@@ -81,7 +82,7 @@ impl<M: Machine + Clone + Serialize, D: Serialize> Serialize for Crowd<M, D> {
 impl<'de, M: Machine + Deserialize<'de>, D: Deserialize<'de>> Deserialize<'de> for Crowd<M, D> {
     fn deserialize<R: Deserializer<'de>>(deserializer: R) -> Result<Self, R::Error> {
         let saved = Saved::<Vec<SavedAgent<M, D>>>::deserialize(deserializer)?;
-        let mut crowd = Self::with_seeds(saved.seeds.stream().map_err(R::Error::custom)?);
+        let mut crowd = Self::with_seeds(saved.seeds.stream(Origin::Arbitrary).map_err(R::Error::custom)?);
         let ids = saved.agents.iter().map(|agent| agent.id).collect();
         crowd.reserve(saved.agents.len());
         crowd.roster = Roster::restore(ids, &saved.spare_ids, saved.retired_indices).map_err(|index| {

@@ -8,7 +8,7 @@ use fsm_model::layout::{Node, flag};
 
 use super::model::LoadedRun;
 use super::{Blueprint, Instance, Name, Vocabulary};
-use crate::engine::{Any, Unobserved, Watch};
+use crate::engine::{Any, Mode, Unobserved, Watch};
 
 /// What [`Instance::reload`] did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,7 +70,7 @@ struct Wait {
 impl<V: Vocabulary> Instance<V> {
     /// Moves to `blueprint` by state name, keeping waits, stack, credits and the random stream.
     ///
-    /// A sub-machine that is new to an active state starts. If there is no place for the instance, it restarts.
+    /// A new sub-machine of an active state starts, and so does a new initial concurrent state. If there is no place for the instance, it restarts.
     /// The actions of either lead those of the next cycle.
     pub fn reload(&mut self, blueprint: &Blueprint<V>) -> Reloaded {
         self.reload_watched(blueprint, &mut Unobserved)
@@ -181,10 +181,22 @@ impl<'r, 'a, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, 'a, V, O> {
                 self.restore_wait(state, wait);
             }
         }
+        self.start_new_initial_states(owner);
         Ok(())
     }
 
-    /// A state that is new holds its credits idle. False if the machine cannot hold these credits.
+    /// Enters the initial states that an edit has added to a concurrent machine, as far as it has room.
+    pub(super) fn start_new_initial_states(&mut self, owner: &'r Node) {
+        for state in self.fsm.layout().children(owner).filter(|_| owner.has(flag::CONCURRENT)) {
+            let view = self.fsm.view();
+            let is_new = state.has(flag::INITIAL) && view.credits(state) > 0 && !view.is_on_track(state);
+            if is_new && view.count_entered(owner) < owner.max.into() {
+                self.enter_child(state, Mode::Fresh);
+            }
+        }
+    }
+
+    /// A state that is new holds the credits that it declares. False if the machine cannot hold these credits.
     fn restore_credits(&mut self, owner: &Node, active: &[&Node], credits: &[(String, u16)]) -> bool {
         let mut total = 0;
         for state in self.fsm.layout().children(owner) {

@@ -26,7 +26,7 @@ struct Entry<V: Vocabulary> {
     /// `None` for a blueprint that was inserted.
     path: Option<PathBuf>,
     blueprint: Option<Blueprint<V>>,
-    /// The text of the last load's error, so that it is reported once.
+    /// The text of the last load's error, empty for a missing file, so that it is reported once.
     failure: Option<String>,
 }
 
@@ -160,7 +160,9 @@ impl<V: Vocabulary> Registry<V> {
             self.entries[index].blueprint = Some(blueprint.clone());
             Ok(blueprint)
         });
-        self.entries[index].failure = result.as_ref().err().map(ToString::to_string);
+        // The message for a missing file changes with the files around it, which it suggests.
+        let describe = |error: &LoadError| self.files.identify(path).map(|_| error.to_string()).unwrap_or_default();
+        self.entries[index].failure = result.as_ref().err().map(describe);
         result
     }
 

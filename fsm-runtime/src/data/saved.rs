@@ -65,7 +65,7 @@ impl<V: Vocabulary> Serialize for Instance<V> {
 impl<V: Vocabulary> Blueprint<V> {
     /// An instance that goes on as the saved one would have. This may be a later edition of its blueprint.
     ///
-    /// A sub-machine that is new to an active state starts, and its actions lead those of the next cycle.
+    /// What is new to an active state starts: a sub-machine, or an initial concurrent state. Its actions lead those of the next cycle.
     ///
     /// # Errors
     /// If the save is damaged, or does not fit this blueprint.
@@ -76,13 +76,16 @@ impl<V: Vocabulary> Blueprint<V> {
             return Err(LoadError::Impossible(format!("the status of an instance cannot be {status:?}")));
         }
         let mut instance = self.instance();
-        restore(&mut instance, self.0.plan.layout(), &self.save_names(), &saved.progress)?;
+        let overdue = restore(&mut instance, self.0.plan.layout(), &self.save_names(), &saved.progress, false)?;
         for name in &saved.actions {
             let unknown = || LoadError::Impossible(format!("the game has no action `{name}`"));
             instance.actions.push(V::Action::from_name(name).ok_or_else(unknown)?);
         }
         if instance.is_running() {
-            instance.between_cycles(&mut Unobserved, |run| run.complete(run.fsm.layout().node(ROOT)));
+            instance.between_cycles(&mut Unobserved, |run| {
+                run.complete(run.fsm.layout().node(ROOT));
+                overdue.into_iter().for_each(|route| run.take_overdue(route));
+            });
         }
         if Image::of(&instance).status() != status {
             return Err(LoadError::Impossible("the top of a stack is not entered".into()));
@@ -112,6 +115,15 @@ impl<'r, V: Vocabulary> LoadedRun<'r, '_, V, Unobserved> {
                     self.data.actions.truncate(given);
                 }
             }
+        }
+        self.start_new_initial_states(owner);
+    }
+
+    /// Takes a transition whose latency is gone, unless its state is not active.
+    fn take_overdue(&mut self, route: u32) {
+        let state = self.fsm.layout().node(self.fsm.route(route).source);
+        if self.fsm.is_active_now(state.id) {
+            self.follow(state, route);
         }
     }
 }

@@ -71,6 +71,8 @@ mod time;
 mod transition;
 mod view;
 
+#[cfg(feature = "xml")]
+pub(crate) use entry::Mode;
 #[cfg(feature = "serde")]
 pub(crate) use {
     chain::{ON_DONE, ON_ENTER, REQUEST},

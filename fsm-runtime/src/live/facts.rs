@@ -8,6 +8,7 @@ use fsm_model::layout::{BUSY_WORD, Layout, Length, Node, ROOT_CURSOR, Route, Tim
 use super::Stored;
 use crate::Stream;
 use crate::engine::{FRESH, STOPPED, UNMEASURED, View};
+use crate::stream::Origin;
 
 /// How a machine stands as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -96,8 +97,10 @@ impl<'a> Image<'a> {
         Self { machine, layout: machine.layout(), words: machine.cells().words, role: Role::Present }
     }
 
+    /// Its stream, which is the same whether or not it has been through a save.
     pub fn stream(&self) -> Option<Stream> {
-        self.machine.cells().streams.first().copied()
+        let &stream = self.machine.cells().streams.first()?;
+        Some(if stream.origin == Origin::Chosen { stream } else { Stream { origin: Origin::Arbitrary, ..stream } })
     }
 
     pub fn status(&self) -> Status {

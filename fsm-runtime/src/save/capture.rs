@@ -57,6 +57,14 @@ fn entries<'a, Text: AsRef<str>>(image: &Image<'a>, names: &Names<'_, Text>, nod
             (Fact::Done, _) => entries.push(Entry::Done),
         }
     }
+    if image.is_entered(node) {
+        let marks = [
+            (Entry::Stacked, node.has(flag::STACK) && image.view().has_suspended(node)),
+            (Entry::HasOnEnter, node.has(flag::ON_ENTER)),
+            (Entry::HasOnDone, node.has(flag::ON_DONE) && image.view().is_done(node)),
+        ];
+        entries.extend(marks.into_iter().filter_map(|(mark, applies)| applies.then_some(mark)));
+    }
     entries
 }
 

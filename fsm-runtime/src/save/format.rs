@@ -10,6 +10,7 @@ use super::LoadError;
 use super::error::impossible;
 use crate::Stream;
 use crate::live::facts::Status;
+use crate::stream::Origin;
 
 /// The version of the format that is written.
 pub const VERSION: u32 = 1;
@@ -57,6 +58,12 @@ pub(crate) enum Entry {
     OnEnter,
     OnDone,
     Done,
+    /// Its entered children are a stack, of which all but the last are suspended.
+    Stacked,
+    /// It has `on enter` lines. Without this, they are new and have yet to be tested.
+    HasOnEnter,
+    /// It is done and has `on done` lines. Without this, they have yet to be tested.
+    HasOnDone,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,12 +76,14 @@ pub(crate) struct SavedStream {
 
 impl SavedStream {
     pub fn new(stream: Stream) -> Self {
-        Self { state: format!("{:016x}", u64::from_le_bytes(stream.state)), seeded: stream.is_chosen }
+        Self { state: format!("{:016x}", u64::from_le_bytes(stream.state)), seeded: stream.origin == Origin::Chosen }
     }
 
-    pub fn stream(&self) -> Result<Stream, LoadError> {
+    /// The stream, with the origin `unseeded` unless its seed was chosen.
+    pub fn stream(&self, unseeded: Origin) -> Result<Stream, LoadError> {
+        let origin = if self.seeded { Origin::Chosen } else { unseeded };
         match u64::from_str_radix(&self.state, 16) {
-            Ok(state) if self.state.len() == 16 => Ok(Stream { state: state.to_le_bytes(), is_chosen: self.seeded }),
+            Ok(state) if self.state.len() == 16 => Ok(Stream { state: state.to_le_bytes(), origin }),
             _ => impossible!("the random stream is not 16 hexadecimal digits"),
         }
     }

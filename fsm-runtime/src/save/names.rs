@@ -51,6 +51,25 @@ fn squeezed(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter(|character| !character.is_whitespace())
 }
 
+/// Whether the route with this name has the trigger. The machine may no longer have it, so this goes by the text.
+pub(super) fn has_trigger(route: &str, wanted: &Trigger<&str>) -> bool {
+    has_words(route, &trigger(wanted))
+}
+
+/// Whether the latch belongs to the line of the route, by their names.
+pub(super) fn is_latch_of(latch: &str, route: &str) -> bool {
+    // The options of a `choose` or `best` share the latch of the first, whose target differs.
+    let from_trigger = if latch.starts_with("when ") { Some(0) } else { latch.find(" after ").map(|at| at + 1) };
+    from_trigger.is_some_and(|start| has_words(route, &latch[start..]))
+}
+
+/// Whether `words` follow the target in a route's name, up to its end, its guard or its number.
+fn has_words(route: &str, words: &str) -> bool {
+    let words = words.rsplit_once(" #").map_or(words, |(unnumbered, _)| unnumbered);
+    let rest = route.split_once(&format!(" {words}")).map(|(_, rest)| rest);
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(" if ") || rest.starts_with(" #"))
+}
+
 /// The chart and layout of a compiled machine, which outlive a loan of it.
 pub(super) fn constants(machine: &dyn Stored) -> (Chart<'static>, Layout<'static>) {
     machine.constants().expect("only compiled machines come here")

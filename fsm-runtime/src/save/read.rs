@@ -172,6 +172,8 @@ struct Contents {
     parts: Vec<(String, Vec<Id>, Part)>,
     /// The held event of each request that waits with one.
     claims: Vec<u16>,
+    /// Whether the outermost machine had started.
+    has_started: bool,
 }
 
 impl Contents {
@@ -181,6 +183,7 @@ impl Contents {
         let key = path.progress_key();
         let progress = self.progress.remove(&key);
         let status = progress.as_ref().map_or(Status::New, |progress| progress.status);
+        self.has_started |= status != Status::New;
         let fits = match status {
             Status::New => true,
             Status::Running | Status::Interrupted => is_present,
@@ -191,7 +194,7 @@ impl Contents {
             impossible!("the status in `{key}` cannot be {status:?}");
         }
         if let Some(progress) = &progress {
-            restore(machine, layout, &names, progress).map_err(|fault| match fault {
+            restore(machine, layout, &names, progress, self.has_started).map_err(|fault| match fault {
                 LoadError::StateGone(state) => LoadError::StateGone(format!("{}{state}", path.prefix)),
                 other => other,
             })?;
@@ -204,6 +207,7 @@ impl Contents {
             });
             result?;
         }
+        self.check_lost_guests(machine, path)?;
         self.check_parts(machine, path, is_present)?;
         let image = Image::of(machine);
         let is_running = matches!(status, Status::Running | Status::Interrupted);
@@ -211,6 +215,16 @@ impl Contents {
             *machine.cells_mut().word(BUSY_WORD) = 1;
         }
         Ok(status == Status::Resumable)
+    }
+
+    /// Checks that no sub-machine ran in a state that now has none.
+    fn check_lost_guests(&self, machine: &dyn Stored, path: &Path) -> Result<(), LoadError> {
+        let running = self.progress.iter().filter(|it| matches!(it.1.status, Status::Running | Status::Interrupted));
+        let hosts = running.filter_map(|(key, _)| key.strip_prefix(&path.prefix)?.strip_suffix("/progress"));
+        match hosts.into_iter().find(|host| Names::of(machine).find(host).is_some()) {
+            Some(host) => impossible!("a sub-machine was running in `{}{host}`, which now has none", path.prefix),
+            None => Ok(()),
+        }
     }
 
     /// Checks that the parts read are those that the entered states hold, and notes their claims.

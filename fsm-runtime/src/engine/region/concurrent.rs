@@ -33,7 +33,7 @@ impl View<'_, '_> {
     }
 
     #[inline]
-    fn count_entered(self, owner: &Node) -> usize {
+    pub(crate) fn count_entered(self, owner: &Node) -> usize {
         self.layout.children(owner).filter(|child| self.is_on_track(child)).count()
     }
 

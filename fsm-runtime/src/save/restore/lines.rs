@@ -2,6 +2,7 @@
 
 use core::cell::LazyCell;
 
+use fsm_model::chart::Trigger;
 use fsm_model::layout::{Length, Node, Route, flag};
 
 use super::Restorer;
@@ -10,8 +11,9 @@ use crate::live::facts::latch;
 use crate::save::LoadError;
 use crate::save::error::impossible;
 use crate::save::format::Entry;
+use crate::save::names::{has_trigger, is_latch_of};
 
-impl<Text: AsRef<str>> Restorer<'_, Text> {
+impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
     /// An entry for a line or timer that is gone is passed over. One that is new starts as it would on entry.
     pub(super) fn restore_lines(&mut self, node: &Node, entries: &[Entry]) -> Result<(), LoadError> {
         let (layout, names) = (self.layout, self.names);
@@ -21,6 +23,10 @@ impl<Text: AsRef<str>> Restorer<'_, Text> {
         let route = |row: Option<u32>| row.map(|row| &layout.routes[row as usize]);
         let timer = |name| timers.find(name).map(|row| layout.timers[row as usize]);
         self.forget_lengths(node);
+        let wait =
+            entries.iter().find_map(|entry| if let Entry::Wait { line, .. } = entry { Some(line) } else { None });
+        // The trigger of a request that cannot go on waiting is made ready to ask again.
+        let dropped = wait.filter(|line| !node.has(flag::LATENCY) || routes.find(line).is_none());
         for entry in entries {
             match entry {
                 Entry::Clock(nanos) if node.has(flag::CLOCK) => self.set_time(node.times.start, *nanos),
@@ -34,6 +40,7 @@ impl<Text: AsRef<str>> Restorer<'_, Text> {
                         self.set_time(cell, *nanos);
                     }
                 }
+                Entry::Latched(name) if dropped.is_some_and(|line| is_latch_of(name, line)) => {}
                 Entry::Latched(name) => {
                     if let Some(route) = route(latches.find(name)).filter(|route| route.has(flag::LATCHED)) {
                         let (word, bit) = latch(node, route);
@@ -47,8 +54,7 @@ impl<Text: AsRef<str>> Restorer<'_, Text> {
                 }
                 Entry::Chained(line) => {
                     if let Some(route) = route(routes.find(line)).filter(|route| route.has(flag::CHAINED)) {
-                        let word = self.word(node.pending_word());
-                        *word = *word & !REQUEST | number(node, route);
+                        self.chain(node, route);
                     }
                 }
                 Entry::OnEnter if node.has(flag::ON_ENTER) => *self.word(node.pending_word()) |= ON_ENTER,
@@ -57,7 +63,44 @@ impl<Text: AsRef<str>> Restorer<'_, Text> {
                 _ => {}
             }
         }
+        if let Some(line) = dropped {
+            self.ask_again(node, line, route(routes.find(line)));
+        }
         Ok(())
+    }
+
+    fn chain(&mut self, node: &Node, route: &Route) {
+        let word = self.word(node.pending_word());
+        *word = *word & !REQUEST | number(node, route);
+    }
+
+    /// Has the next call repeat a dropped request that an entry or a completion made.
+    fn ask_again(&mut self, node: &Node, line: &str, route: Option<&Route>) {
+        self.overdue.extend(route.map(|route| route.index));
+        if !self.view().is_active(node.id) {
+            return;
+        }
+        let needs_args = |route: &Route| self.layout.node(route.target).has(flag::PARAMS);
+        if let Some(route) = route.filter(|route| route.has(flag::CHAINED) && !needs_args(route)) {
+            self.chain(node, route);
+        } else if node.has(flag::ON_ENTER) && has_trigger(line, &Trigger::Enter) {
+            *self.word(node.pending_word()) |= ON_ENTER;
+        } else if node.has(flag::ON_DONE) && has_trigger(line, &Trigger::Done) {
+            *self.word(node.pending_word()) |= ON_DONE;
+        }
+    }
+
+    /// Has the next call test the `on enter` and `on done` lines whose moment passed before an update brought them.
+    pub(super) fn queue_untested_lines(&mut self, node: &'a Node, entries: &[Entry]) {
+        if !node.has(flag::ON_ENTER | flag::ON_DONE) || !self.view().is_active(node.id) {
+            return;
+        }
+        if node.has(flag::ON_ENTER) && !entries.contains(&Entry::HasOnEnter) {
+            *self.word(node.pending_word()) |= ON_ENTER;
+        }
+        if node.has(flag::ON_DONE) && !entries.contains(&Entry::HasOnDone) && self.view().is_done(node) {
+            *self.word(node.pending_word()) |= ON_DONE;
+        }
     }
 
     fn set_time(&mut self, cell: u32, nanos: u64) {
@@ -76,6 +119,9 @@ impl<Text: AsRef<str>> Restorer<'_, Text> {
     fn restore_wait(&mut self, node: &Node, route: &Route, elapsed: u64, event: Option<u16>) -> Result<(), LoadError> {
         if route.has(flag::STAY) || self.names.chart.edges[route.index as usize].moves_membership() {
             impossible!("state `{}` waits for a line that is never delayed", self.name(node));
+        }
+        if route.has(flag::READS_EVENT) && event.is_none() {
+            impossible!("state `{}` waits for a line whose `do` now reads an event that was not kept", self.name(node));
         }
         *self.word(node.wait_word()) = number(node, route);
         *self.word(node.wait_word() + 1) =

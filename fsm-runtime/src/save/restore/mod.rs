@@ -15,16 +15,19 @@ use super::names::{Names, ROOT_NAME};
 use crate::engine::{STOPPED, View};
 use crate::live::Stored;
 use crate::live::facts::Status;
+use crate::stream::Origin;
 
 /// Fills the cells of a new machine, but not those of its sub-machines. After an error it is fit only to be dropped.
+/// It gives the routes of the requests that were waiting out a latency which is gone.
 pub(crate) fn restore<Text: AsRef<str>>(
     machine: &mut dyn Stored,
     layout: Layout<'_>,
     names: &Names<'_, Text>,
     progress: &Progress,
-) -> Result<(), LoadError> {
+    has_started: bool,
+) -> Result<Vec<u32>, LoadError> {
     if let Some(saved) = &progress.stream {
-        machine.cells_mut().set_stream(saved.stream()?);
+        machine.cells_mut().set_stream(saved.stream(if has_started { Origin::Loaded } else { Origin::Arbitrary })?);
     }
     let mut entries = vec![&[][..]; layout.nodes.len()];
     for (name, saved) in &progress.states {
@@ -32,13 +35,13 @@ pub(crate) fn restore<Text: AsRef<str>>(
             entries[usize::from(state)] = saved;
         }
     }
-    let mut restorer = Restorer { machine, layout, names, progress };
+    let mut restorer = Restorer { machine, layout, names, progress, overdue: Vec::new() };
     match progress.status {
         Status::New => {}
         Status::Stopped => *restorer.word(ROOT_CURSOR) = STOPPED,
         Status::Running | Status::Interrupted | Status::Resumable => restorer.enter_all()?,
     }
-    for (node, entries) in layout.nodes.iter().zip(entries) {
+    for (node, entries) in layout.nodes.iter().zip(&entries) {
         let is_entered = restorer.view().is_entered(node);
         if !entries.is_empty() || node.has(flag::REMEMBERS | flag::FUZZY | flag::CONCURRENT) {
             restorer.restore_region(node, entries)?;
@@ -49,7 +52,11 @@ pub(crate) fn restore<Text: AsRef<str>>(
             impossible!("state `{}` has progress but is not entered", restorer.name(node));
         }
     }
-    Ok(())
+    if progress.status != Status::Resumable {
+        // Whether a state is done depends on those below it.
+        layout.nodes.iter().zip(entries).for_each(|(node, entries)| restorer.queue_untested_lines(node, entries));
+    }
+    Ok(restorer.overdue)
 }
 
 fn outlives_exit(entry: &Entry) -> bool {
@@ -61,6 +68,7 @@ struct Restorer<'a, Text> {
     layout: Layout<'a>,
     names: &'a Names<'a, Text>,
     progress: &'a Progress,
+    overdue: Vec<u32>,
 }
 
 impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
@@ -80,9 +88,10 @@ impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
         self.names.find(name).map(|state| self.layout.node(state))
     }
 
-    /// The child of `owner` that has this name.
+    /// The child of `owner` that has this name, or that an update has put around the state which has.
     fn child(&self, owner: &Node, name: &str) -> Option<&'a Node> {
-        self.find(name).filter(|child| child.parent == owner.id && child.id != ROOT)
+        let state = self.find(name).filter(|state| state.id != owner.id && owner.contains(state.id))?;
+        Some(self.layout.child_toward(owner.id, state.id))
     }
 
     /// The children that the save says are entered in a state.
@@ -108,7 +117,29 @@ impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
                 None if !is_optional && !is_history => return Err(LoadError::StateGone(name.into())),
                 _ => {}
             }
+            if !is_history {
+                self.check_stacking(name)?;
+            }
             due.extend(self.entered_in(name).rev().map(|child| (child.as_str(), node)));
+        }
+        Ok(())
+    }
+
+    /// Children that were suspended must still be, and those that were active together too.
+    fn check_stacking(&self, state: &str) -> Result<(), LoadError> {
+        let mut children = self.entered_in(state).filter_map(|name| self.find(name));
+        let (Some(first), Some(second)) = (children.next(), children.next()) else { return Ok(()) };
+        let mut owner = self.layout.node(first.parent);
+        while !owner.contains(second.id) {
+            owner = self.layout.node(owner.parent);
+        }
+        let was_stacked =
+            self.progress.states[state].iter().any(|it| matches!(it, Entry::Stacked | Entry::Covering(_)));
+        let (first, second) = (self.name(first), self.name(second));
+        if was_stacked && !owner.has(flag::STACK) {
+            impossible!("`{first}` is suspended under `{second}`, and they are no longer on a stack");
+        } else if !was_stacked && owner.has(flag::STACK) {
+            impossible!("`{first}` and `{second}` are both active, and they are now on a stack");
         }
         Ok(())
     }

@@ -1,7 +1,9 @@
 //! What a region holds or remembers: its last child, degrees and credits.
 
-use alloc::{collections::BTreeMap, string::String};
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::string::String;
 
+use fsm_model::chart::Id;
 use fsm_model::layout::{Node, flag};
 
 use super::Restorer;
@@ -13,9 +15,9 @@ use crate::save::format::Entry;
 /// How far from 1 the sum of a region's degrees may be.
 const TOLERANCE: f64 = 1e-4;
 
-impl<Text: AsRef<str>> Restorer<'_, Text> {
+impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
     /// An entry for what the state no longer has, such as history or degrees, is passed over.
-    pub(super) fn restore_region(&mut self, node: &Node, entries: &[Entry]) -> Result<(), LoadError> {
+    pub(super) fn restore_region(&mut self, node: &'a Node, entries: &[Entry]) -> Result<(), LoadError> {
         let is_entered = self.view().is_entered(node);
         let resumes = node.has(flag::REMEMBERS) && node.has(flag::SUB);
         if resumes {
@@ -41,12 +43,13 @@ impl<Text: AsRef<str>> Restorer<'_, Text> {
         Ok(())
     }
 
-    /// History forgets a state that is gone.
-    fn restore_last(&mut self, owner: &Node, name: &str) {
-        let Some(last) = self.find(name).filter(|last| last.id != owner.id && owner.contains(last.id)) else { return };
-        let child = self.layout.child_toward(owner.id, last.id);
-        if child.has(flag::REMEMBERED) {
+    /// History forgets a state that is gone, and leads through those that an update has put around it.
+    fn restore_last(&mut self, mut owner: &'a Node, name: &str) {
+        let Some(mut child) = self.child(owner, name) else { return };
+        while child.has(flag::REMEMBERED) {
             *self.word(owner.last as usize) = child.id + 1;
+            let Some(inner) = self.child(child, name).filter(|_| !self.view().is_entered(child)) else { return };
+            (owner, child) = (child, inner);
         }
     }
 
@@ -74,7 +77,8 @@ impl<Text: AsRef<str>> Restorer<'_, Text> {
         for (name, degree) in degrees {
             let share = (degree / whole) as f32;
             if let Some(child) = self.child(owner, name).filter(|_| share >= f32::MIN_POSITIVE) {
-                self.machine.cells_mut().set_degree(child.share, share);
+                let earlier = self.machine.cells().degrees[child.share as usize].0;
+                self.machine.cells_mut().set_degree(child.share, earlier + share);
             }
         }
         Ok(())
@@ -116,7 +120,7 @@ impl<Text: AsRef<str>> Restorer<'_, Text> {
     }
 
     fn place_credits(&mut self, owner: &Node, held: &BTreeMap<String, u16>, is_live: bool) -> Result<(), LoadError> {
-        let may_idle = self.machine.has_idle_credits();
+        let (may_idle, mut known) = (self.machine.has_idle_credits(), BTreeSet::new());
         for (name, &credits) in held {
             let Some(child) = self.child(owner, name) else {
                 if credits > 0 && !may_idle {
@@ -124,8 +128,10 @@ impl<Text: AsRef<str>> Restorer<'_, Text> {
                 }
                 continue;
             };
-            *self.word(child.share as usize) = credits;
-            let is_entered = self.view().is_entered(child);
+            // Their sum has been checked.
+            *self.word(child.share as usize) += credits;
+            known.insert(child.id);
+            let is_entered = self.find(name).is_some_and(|state| self.view().is_entered(state));
             if is_live && is_entered && credits == 0 {
                 impossible!("state `{name}` is active but holds no credit");
             } else if is_live && !is_entered && credits > 0 && !may_idle && self.progress.status == Status::Running {
@@ -133,7 +139,7 @@ impl<Text: AsRef<str>> Restorer<'_, Text> {
             }
         }
         if is_live || !held.is_empty() {
-            self.credit_new_children(owner, held);
+            self.credit_new_children(owner, &known);
         }
         let (count, sum) = self.count_credits(owner);
         if count > owner.max.into() || sum > u16::MAX.into() {
@@ -151,11 +157,11 @@ impl<Text: AsRef<str>> Restorer<'_, Text> {
     }
 
     /// A child that an update has added gets the credits that it declares, as far as the region has room for them.
-    fn credit_new_children(&mut self, owner: &Node, held: &BTreeMap<String, u16>) {
+    fn credit_new_children(&mut self, owner: &Node, known: &BTreeSet<Id>) {
         let declared: u32 = self.layout.children(owner).map(|child| u32::from(child.credits)).sum();
         for is_entered in [true, false] {
             for child in self.layout.children(owner) {
-                if self.view().is_entered(child) != is_entered || held.contains_key(&*self.name(child)) {
+                if self.view().is_entered(child) != is_entered || known.contains(&child.id) {
                     continue;
                 }
                 let (count, sum) = self.count_credits(owner);
