@@ -32,6 +32,8 @@ use crate::table::{NoRows, Table};
 pub struct Data<D>(PhantomData<D>);
 
 /// Lends the system parameter `P`, such as `MessageWriter<Alarm>`, as `&mut P`.
+///
+/// Events and ticks share one `P`, for which they run in an exclusive system.
 pub struct Param<P>(PhantomData<P>);
 
 /// An entry of a context, or a tuple of them.
@@ -47,6 +49,9 @@ pub trait Source: 'static {
     type Table: Table;
     /// What it takes from the rest of the world.
     type Param: SystemParam + 'static;
+    /// Whether that may remember something from run to run, as a `Local` or a `MessageReader` does.
+    #[doc(hidden)]
+    const MAY_KEEP_STATE: bool = false;
 }
 
 /// How a [`Source`] makes a parameter of its borrowed items.
@@ -159,11 +164,12 @@ from_entity! {
 
 /// Entries that come from a system parameter. One that needs only `&` of it also works in parallel.
 macro_rules! from_world {
-    ($([$($generics:tt)*] $entry:ty = $param:ty, $item:tt $borrows:tt -> $lent:ty;)*) => {$(
+    ($([$($generics:tt)*] $entry:ty = $param:ty, $item:tt $borrows:tt -> $lent:ty $(, $flag:ident)?;)*) => {$(
         impl<$($generics)*> Source for $entry {
             type Data = ();
             type Table = ();
             type Param = $param;
+            $(const $flag: bool = true;)?
         }
 
         from_world!(@each [$($generics)*] $entry, $item $borrows $lent);
@@ -190,7 +196,7 @@ from_world! {
     [] ParallelCommands<'static, 'static> = Self, [I] (&'a mut I | &'a I) -> &'a I;
     [D: QueryData + 'static, F: QueryFilter + 'static,] Query<'static, 'static, D, F> = Self,
         [I] (&'a mut I | &'a I) -> &'a I;
-    [P: SystemParam + 'static,] Param<P> = P, [I] (&'a mut I) -> &'a mut I;
+    [P: SystemParam + 'static,] Param<P> = P, [I] (&'a mut I) -> &'a mut I, MAY_KEEP_STATE;
 }
 
 macro_rules! tuple {
@@ -199,6 +205,7 @@ macro_rules! tuple {
             type Data = ($($entry::Data,)*);
             type Table = ($($entry::Table,)*);
             type Param = ($($entry::Param,)*);
+            const MAY_KEEP_STATE: bool = false $(|| $entry::MAY_KEEP_STATE)*;
         }
 
         tuple!(@lend [mut] $(($entry [mut] $data $param))*);

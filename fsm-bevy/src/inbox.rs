@@ -17,7 +17,7 @@ pub(crate) enum Letter<M: MachineComponent> {
 pub struct Inbox<M: MachineComponent>(pub(crate) Vec<Letter<M>>);
 
 impl<M: MachineComponent> Inbox<M> {
-    /// Sends an event to one entity.
+    /// Sends an event to one entity. If that has yet to be spawned, the event waits for it.
     pub fn send(&mut self, entity: Entity, event: M::Event) {
         self.order(entity, Order::Send(event));
     }
@@ -64,7 +64,8 @@ impl<M: MachineComponent> Inbox<M> {
 #[derive(Resource)]
 pub(crate) struct Due<M: MachineComponent>(pub(crate) Vec<Letter<M>>);
 
-pub(crate) fn collect<M: MachineComponent>(mut inbox: ResMut<Inbox<M>>, mut due: ResMut<Due<M>>) {
+/// Its `Commands` make Bevy put a sync point before delivery, so whatever the senders spawned or inserted is there by then.
+pub(crate) fn collect<M: MachineComponent>(mut inbox: ResMut<Inbox<M>>, mut due: ResMut<Due<M>>, _: Commands) {
     due.0.append(&mut inbox.bypass_change_detection().0);
 }
 

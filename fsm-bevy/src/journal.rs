@@ -1,16 +1,14 @@
-//! What machines did while a system ran, kept until the world can be told.
+//! What machines did while a system ran, and telling the world of it.
 
 use std::marker::PhantomData;
 
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use bevy_ecs::system::{SystemBuffer, SystemMeta};
-use bevy_ecs::world::DeferredWorld;
 use fsm_runtime::__private::Change;
 use log::Level;
 
 use crate::{Cause, Entered, Exited, Failed, MachineComponent, Paused, Resumed};
 
-/// It is published when the system's commands are applied.
 pub(crate) struct Journal<M: MachineComponent> {
     changes: Vec<(Entity, Change, M::State)>,
     failures: Vec<Failed<M>>,
@@ -46,43 +44,50 @@ impl<M: MachineComponent> Journal<M> {
         self.failures.sort_by_key(|failure| failure.entity.index_u32());
     }
 
-    fn publish(&mut self, world: &mut World) {
-        // Every message is written before any observer can despawn an entity, which would write later ones.
-        let is_observed = [
-            self.write(world, Change::Enter, |entity, state| Entered::<M> { entity, state }),
-            self.write(world, Change::Exit, |entity, state| Exited::<M> { entity, state }),
-            self.write(world, Change::Pause, |entity, state| Paused::<M> { entity, state }),
-            self.write(world, Change::Resume, |entity, state| Resumed::<M> { entity, state }),
-        ];
-        if is_observed.contains(&true) {
-            self.trigger(world);
-        }
-        self.changes.clear();
-        for failure in self.failures.drain(..) {
-            let level = if failure.cause == Cause::NoMachine { Level::Debug } else { Level::Error };
+    /// Moves each entry to the journal of its entity.
+    pub(crate) fn split_into(&mut self, journals: &mut EntityHashMap<Self>) {
+        self.changes.drain(..).for_each(|change| journals.entry(change.0).or_default().changes.push(change));
+        self.failures.drain(..).for_each(|failure| journals.entry(failure.entity).or_default().failures.push(failure));
+    }
+
+    /// Writes the messages and the log.
+    pub(crate) fn write(&self, world: &mut World) {
+        self.write_kind(world, Change::Enter, |entity, state| Entered::<M> { entity, state });
+        self.write_kind(world, Change::Exit, |entity, state| Exited::<M> { entity, state });
+        self.write_kind(world, Change::Pause, |entity, state| Paused::<M> { entity, state });
+        self.write_kind(world, Change::Resume, |entity, state| Resumed::<M> { entity, state });
+        let mut last_cause = None;
+        for &failure in &self.failures {
+            let level = match (last_cause.replace(failure.cause), failure.cause) {
+                // One missing resource fails a whole crowd, and needs only one error.
+                (_, Cause::NoMachine) | (Some(Cause::MissingParam), Cause::MissingParam) => Level::Debug,
+                _ => Level::Error,
+            };
             log::log!(target: "fsm", level, "{failure}");
             world.write_message(failure);
-            world.trigger(failure);
         }
     }
 
-    /// Writes the messages of one kind, and says whether anything has ever observed that kind.
-    fn write<R: Message + Event>(
-        &self,
-        world: &mut World,
-        kind: Change,
-        report: impl Fn(Entity, M::State) -> R,
-    ) -> bool {
+    fn write_kind<R: Message>(&self, world: &mut World, kind: Change, report: impl Fn(Entity, M::State) -> R) {
         let mut changes = self.changes.iter().filter(|change| change.1 == kind).peekable();
-        if changes.peek().is_none() {
-            return false;
+        if changes.peek().is_some() {
+            world.write_message_batch(changes.map(|&(entity, _, state)| report(entity, state)));
         }
-        world.write_message_batch(changes.map(|&(entity, _, state)| report(entity, state)));
-        world.event_key::<R>().is_some()
     }
 
-    fn trigger(&self, world: &mut World) {
-        for &(entity, change, state) in &self.changes {
+    /// Empties the journal by running the observers. Their commands are left in the world's queue.
+    pub(crate) fn trigger(&mut self, world: &mut World) {
+        let keys = [
+            world.event_key::<Entered<M>>(),
+            world.event_key::<Exited<M>>(),
+            world.event_key::<Paused<M>>(),
+            world.event_key::<Resumed<M>>(),
+        ];
+        // An event has no key until something observes it.
+        if keys.iter().all(Option::is_none) {
+            self.changes.clear();
+        }
+        for (entity, change, state) in self.changes.drain(..) {
             match change {
                 Change::Enter => world.trigger(Entered::<M> { entity, state }),
                 Change::Exit => world.trigger(Exited::<M> { entity, state }),
@@ -90,16 +95,6 @@ impl<M: MachineComponent> Journal<M> {
                 Change::Resume => world.trigger(Resumed::<M> { entity, state }),
             }
         }
-    }
-}
-
-impl<M: MachineComponent> SystemBuffer for Journal<M> {
-    fn apply(&mut self, _: &SystemMeta, world: &mut World) {
-        self.publish(world);
-    }
-
-    fn queue(&mut self, _: &SystemMeta, mut world: DeferredWorld) {
-        let mut journal = std::mem::take(self);
-        world.commands().queue(move |world: &mut World| journal.publish(world));
+        self.failures.drain(..).for_each(|failure| world.trigger(failure));
     }
 }

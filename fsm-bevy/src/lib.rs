@@ -47,14 +47,17 @@ macro_rules! for_each_tuple {
     };
 }
 
+mod backlog;
 mod call;
 pub mod context;
 mod group;
 mod inbox;
 mod journal;
 mod lifecycle;
+mod moving;
 mod plugin;
 mod report;
+mod systems;
 mod table;
 mod tick;
 

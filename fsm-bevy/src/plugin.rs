@@ -8,10 +8,13 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleConfigs, ScheduleLabel};
 use bevy_ecs::system::{ScheduleSystem, SystemParamItem};
 
+use crate::backlog::{Backlog, release_entity};
 use crate::context::{Context, ParallelContext};
-use crate::inbox::{Due, collect};
-use crate::lifecycle::{dismiss, welcome};
-use crate::tick::{deliver, tick, tick_in_parallel};
+use crate::inbox::Due;
+use crate::lifecycle::{dismissal, welcome};
+use crate::moving::follow_moves;
+use crate::systems::systems;
+use crate::tick::{tick, tick_in_parallel};
 use crate::{Entered, Exited, Failed, Inbox, MachineComponent, Paused, Resumed};
 
 /// Runs every entity's machine `M`. The tuple `C` says where its parameters come from: see [`context`](crate::context).
@@ -19,7 +22,7 @@ use crate::{Entered, Exited, Failed, Inbox, MachineComponent, Paused, Resumed};
 /// Add it before spawning any. It needs Bevy's `TimePlugin`, which `DefaultPlugins` and `MinimalPlugins` have.
 pub struct MachinePlugin<M, C> {
     schedule: InternedScheduleLabel,
-    tick: fn() -> ScheduleConfigs<ScheduleSystem>,
+    systems: fn() -> ScheduleConfigs<ScheduleSystem>,
     types: PhantomData<fn(M, C)>,
 }
 
@@ -31,7 +34,7 @@ impl<M, C> MachinePlugin<M, C> {
         M: MachineComponent,
         C: Context<M>,
     {
-        Self { schedule: schedule.intern(), tick: || tick::<M, C>.into_configs(), types: PhantomData }
+        Self { schedule: schedule.intern(), systems: || systems::<M, C>(tick::<M, C>), types: PhantomData }
     }
 
     /// Spreads each tick over Bevy's compute threads. It compiles only if they can share the context.
@@ -39,26 +42,29 @@ impl<M, C> MachinePlugin<M, C> {
     pub fn parallel(self) -> Self
     where
         M: MachineComponent,
-        C: ParallelContext<M>,
+        C: ParallelContext<M> + Context<M>,
         for<'w, 's> SystemParamItem<'w, 's, C::Param>: Sync,
     {
-        Self { tick: || tick_in_parallel::<M, C>.into_configs(), ..self }
+        Self { systems: || systems::<M, C>(tick_in_parallel::<M, C>), ..self }
     }
 }
 
 impl<M: MachineComponent, C: Context<M>> Plugin for MachinePlugin<M, C> {
     fn build(&self, app: &mut App) {
-        let systems = (collect::<M>, deliver::<M, C>, (self.tick)()).chain();
         app.insert_resource(Inbox::<M>(Vec::new()))
             .insert_resource(Due::<M>(Vec::new()))
+            .init_resource::<Backlog<M>>()
             .add_message::<Entered<M>>()
             .add_message::<Exited<M>>()
             .add_message::<Paused<M>>()
             .add_message::<Resumed<M>>()
             .add_message::<Failed<M>>()
             .add_observer(welcome::<M>)
-            .add_observer(dismiss::<M, C>)
-            .add_systems(self.schedule, systems.in_set(MachineSystems::of::<M>()));
+            .add_observer(release_entity::<M>)
+            .add_systems(self.schedule, (self.systems)().in_set(MachineSystems::of::<M>()));
+        let dismissal = dismissal::<M, C>(app.world_mut());
+        app.world_mut().spawn(dismissal);
+        follow_moves::<M>(app);
     }
 
     /// The same for every context, so that Bevy refuses a second plugin that would tick `M` again.

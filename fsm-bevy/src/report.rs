@@ -40,7 +40,7 @@ macro_rules! changes {
 }
 
 changes! {
-    /// A state was entered, if only on the way to another.
+    /// A state was entered, if only on the way to another. If a handler despawned its entity, the entity is gone by now.
     Entered,
     /// A state exited. If that is because its entity was despawned, the entity is gone by now.
     Exited,
@@ -70,6 +70,9 @@ pub enum Cause {
     Machine(Error),
     /// The entity lacks a component of the context, so its machine cannot run until it has them all.
     MissingComponent,
+    /// A resource or other system parameter of the context is not there. Ticks stop and calls wait until it is back;
+    /// a machine that is removed meanwhile cannot run its `OnExit`s.
+    MissingParam,
     /// The entity is despawned or disabled, or has no such machine. That is routine, so it is logged at debug level.
     NoMachine,
 }
@@ -97,6 +100,12 @@ impl<M: MachineComponent> Display for Failed<M> {
             Cause::Machine(error) => write!(formatter, "in `{machine}`, {error}"),
             Cause::MissingComponent => {
                 write!(formatter, "`{machine}` cannot run, since the entity lacks a component of its context")
+            }
+            Cause::MissingParam => {
+                write!(
+                    formatter,
+                    "`{machine}` cannot run, since a resource or other parameter of its context is missing"
+                )
             }
             Cause::NoMachine => write!(formatter, "there is no `{machine}` to take the call"),
         }

@@ -1,62 +1,37 @@
-//! The systems that deliver letters and tick machines.
+//! Ticking every machine of a type, on one thread or on many.
 
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use bevy_ecs::batching::BatchingStrategy;
 use bevy_ecs::prelude::*;
-use bevy_ecs::system::{Deferred, StaticSystemParam, SystemParamItem};
-use bevy_time::Time;
+use bevy_ecs::system::{StaticSystemParam, SystemParamItem};
 
-use crate::call::{Order, make, make_unmarked};
+use crate::MachineComponent;
+use crate::call::{make, make_unmarked};
 use crate::context::{Context, ParallelContext, Source};
 use crate::group::for_each_row;
-use crate::inbox::{Due, Letter};
 use crate::journal::Journal;
 use crate::table::Table;
-use crate::{Cause, MachineComponent};
 
 /// Fewer agents than this are not worth handing to a thread.
 const MIN_PER_TASK: usize = 2048;
 
-pub(crate) type Agents<'w, 's, M, C, F = ()> = Query<'w, 's, (Entity, &'static mut M, <C as Source>::Data), F>;
+pub(crate) type Agents<'w, 's, M, C> = Query<'w, 's, (Entity, &'static mut M, <C as Source>::Data)>;
 
 /// The same agents as columns, which Bevy has unless a component is in a sparse set.
 type Rows<'w, 's, M, C> = Query<'w, 's, (Entity, &'static mut M, <<C as Source>::Table as Table>::Query)>;
 
-type RowsOrAgents<'w, 's, M, C> = ParamSet<'w, 's, (Rows<'static, 'static, M, C>, Agents<'static, 'static, M, C>)>;
-
-pub(crate) fn deliver<M: MachineComponent, C: Context<M>>(
-    mut journal: Deferred<Journal<M>>,
-    mut due: ResMut<Due<M>>,
-    mut agents: Agents<M, C>,
-    owners: Query<(), With<M>>,
-    mut param: StaticSystemParam<C::Param>,
-) {
-    for letter in due.0.drain(..) {
-        match letter {
-            Letter::To(entity, order) => match agents.get_mut(entity) {
-                Ok(mut agent) => make::<M, C, _, _>(order, &mut agent, &mut *param, &mut journal),
-                Err(_) if owners.contains(entity) => journal.fail(entity, Cause::MissingComponent),
-                Err(_) => journal.fail(entity, Cause::NoMachine),
-            },
-            Letter::ToAll(mut event) => agents.iter_mut().for_each(|mut agent| {
-                make::<M, C, _, _>(Order::Send(event()), &mut agent, &mut *param, &mut journal);
-            }),
-            Letter::Welcome(entity) if owners.contains(entity) && !agents.contains(entity) => {
-                journal.fail(entity, Cause::MissingComponent);
-            }
-            Letter::Welcome(_) => {}
-        }
-    }
-}
+pub(crate) type RowsOrAgents<'w, 's, M, C> =
+    ParamSet<'w, 's, (Rows<'static, 'static, M, C>, Agents<'static, 'static, M, C>)>;
 
 pub(crate) fn tick<M: MachineComponent, C: Context<M>>(
-    mut journal: Deferred<Journal<M>>,
-    time: Res<Time>,
+    dt: Duration,
     mut agents: RowsOrAgents<M, C>,
     param: StaticSystemParam<C::Param>,
+    journal: &mut Journal<M>,
 ) {
-    let (dt, journal, mut param) = (time.delta(), &mut *journal, param.into_inner());
+    let mut param = param.into_inner();
     if C::Table::HAS_ROWS
         && let Ok(tables) = agents.p0().contiguous_iter_mut()
     {
@@ -75,14 +50,14 @@ pub(crate) fn tick<M: MachineComponent, C: Context<M>>(
 }
 
 pub(crate) fn tick_in_parallel<M: MachineComponent, C: ParallelContext<M>>(
-    mut journal: Deferred<Journal<M>>,
-    time: Res<Time>,
+    dt: Duration,
     mut agents: RowsOrAgents<M, C>,
     param: StaticSystemParam<C::Param>,
+    journal: &mut Journal<M>,
 ) where
     for<'w, 's> SystemParamItem<'w, 's, C::Param>: Sync,
 {
-    let (dt, param) = (time.delta(), &*param);
+    let param = &*param;
     let shared = Mutex::new(&mut *journal);
     let begin_task = || Task { journal: Journal::default(), shared: &shared };
     let batches = || BatchingStrategy::new().min_batch_size(MIN_PER_TASK);

@@ -110,3 +110,39 @@ fn machines_with_and_without_a_context_share_an_entity() {
     app.update();
     assert_eq!((state::<Blinker>(&app, entity), state::<Door>(&app, entity)), (BlinkerState::Lit, DoorState::Ajar));
 }
+
+state_machine! {
+    #[derive(Component)]
+    machine Listener(
+        calls: &mut Local<'_, u32>,
+        alarms: &mut MessageReader<'_, '_, Alarm>,
+        hurt: &Query<'_, '_, (), Changed<Health>>,
+        log: &mut Log,
+    ) {
+        events { Poke }
+        State Listen {
+            OnEvent(Poke) { **calls += 1; log.add(format!("call {} reads {}", **calls, alarms.read().count())); }
+            OnUpdate {
+                **calls += 1;
+                log.add(format!("call {} reads {}, sees {}", **calls, alarms.read().count(), hurt.count()));
+            }
+        }
+    }
+}
+
+#[test]
+fn events_and_ticks_share_a_param_and_the_tick_still_sees_changes() {
+    type Context<'a> = (
+        Param<Local<'a, u32>>,
+        Param<MessageReader<'a, 'a, Alarm>>,
+        Query<'a, 'a, (), Changed<Health>>,
+        ResMut<'a, Log>,
+    );
+    let mut app = app();
+    app.add_message::<Alarm>().add_plugins(MachinePlugin::<Listener, Context>::new(Update));
+    let listener = spawn(&mut app, (Listener::new(), Health(1)));
+    app.world_mut().write_message(Alarm(0));
+    inbox::<Listener>(&mut app).send(listener, ListenerEvent::Poke);
+    frames(&mut app, 2);
+    assert_eq!(take_log(&mut app), ["call 1 reads 1", "call 2 reads 0, sees 1", "call 3 reads 0, sees 0"]);
+}

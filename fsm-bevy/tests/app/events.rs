@@ -86,3 +86,41 @@ fn an_event_for_an_entity_that_is_gone_is_reported() {
     assert_eq!(take_failures::<Door>(&mut app), [(gone, Cause::NoMachine)]);
     assert_eq!(take_log(&mut app), ["b heard 2"]);
 }
+
+#[test]
+fn the_inbox_reaches_what_the_senders_commands_have_yet_to_make() {
+    let ways: [fn(&mut Commands, Entity) -> Entity; 2] = [
+        |commands, _| commands.spawn((Door::new(), Label("new"))).id(),
+        |commands, bare| commands.entity(bare).insert((Door::new(), Label("new"))).id(),
+    ];
+    for (make, is_before) in ways.into_iter().flat_map(|way| [(way, true), (way, false)]) {
+        let mut app = door_app();
+        let bare = spawn(&mut app, ());
+        let build = move |mut commands: Commands, mut inbox: ResMut<Inbox<Door>>| {
+            let door = make(&mut commands, bare);
+            inbox.send(door, DoorEvent::Knock(1));
+            inbox.broadcast(DoorEvent::Knock(2));
+            inbox.send(door, DoorEvent::Knock(3));
+        };
+        // Either order that an unordered system may get, with no sync point of its own.
+        let (build, doors) = (build.run_if(run_once), MachineSystems::of::<Door>());
+        app.add_systems(Update, if is_before { build.before_ignore_deferred(doors) } else { build.after(doors) });
+        frames(&mut app, 2);
+        assert_eq!(take_log(&mut app), ["new heard 1", "new heard 2", "new heard 3"]);
+    }
+}
+
+#[test]
+fn events_wait_for_an_entity_that_is_spawned_frames_later() {
+    let mut app = door_app();
+    let door = app.world().entity_allocator().alloc();
+    inbox::<Door>(&mut app).send(door, DoorEvent::Knock(1));
+    inbox::<Door>(&mut app).send(Entity::PLACEHOLDER, DoorEvent::Knock(0));
+    frames(&mut app, 2);
+    assert_eq!(take_failures::<Door>(&mut app), [(Entity::PLACEHOLDER, Cause::NoMachine)]);
+
+    inbox::<Door>(&mut app).send(door, DoorEvent::Knock(2));
+    app.world_mut().spawn_at(door, (Door::new(), Label("late"))).unwrap();
+    app.update();
+    assert_eq!(take_log(&mut app), ["late heard 1", "late heard 2"]);
+}

@@ -82,3 +82,21 @@ fn an_exit_that_cannot_run_is_reported() {
     app.world_mut().despawn(door);
     assert_eq!(take_failures::<Door>(&mut app), [(door, Cause::MissingComponent)]);
 }
+
+#[test]
+fn a_games_own_disabling_component_does_not_hide_an_exit() {
+    #[derive(Component)]
+    struct Pooled;
+
+    let mut app = app();
+    app.world_mut().register_disabling_component::<Pooled>();
+    app.add_plugins(MachinePlugin::<Door, (&Label, ResMut<Log>)>::new(Update));
+    let door = spawn(&mut app, (Door::new(), Label("a")));
+    inbox::<Door>(&mut app).send(door, DoorEvent::Push);
+    app.update();
+    log_changes::<Door>(&mut app);
+    app.world_mut().entity_mut(door).insert(Pooled);
+    frames(&mut app, 5);
+    app.world_mut().despawn(door);
+    assert_eq!(take_log(&mut app), ["a leaves Ajar", "a leaves Open", "-Ajar", "-Open"]);
+}

@@ -1,9 +1,12 @@
 //! The plugin in a real, headless app.
 
+mod absence;
+mod commands;
 mod context;
 mod crowds;
 mod events;
 mod lifecycle;
+mod moving;
 mod reports;
 mod time;
 
