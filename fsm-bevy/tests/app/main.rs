@@ -8,6 +8,7 @@ mod events;
 mod lifecycle;
 mod moving;
 mod reports;
+mod saves;
 mod time;
 
 use std::time::Duration;
