@@ -2,16 +2,8 @@
 
 use alloc::string::String;
 
-use crate::chart::{Chart, Id, ROOT, Region};
-
-/// The innermost state that a plain transition neither exits nor enters.
-pub(crate) fn turn(chart: Chart<'_, String>, source: Id, target: Id) -> Id {
-    if source != target && chart.contains(source, target) {
-        return source;
-    }
-    let keeps = |&id: &Id| id != target && chart.contains(id, target) && chart.state(id).region != Region::Parallel;
-    chart.lineage(source).skip(1).find(keeps).unwrap_or(ROOT)
-}
+use crate::chart::{Chart, Id, Region};
+pub(crate) use crate::layout::routes::turn;
 
 /// The states from `inner` outwards that lie strictly inside `outer`.
 pub(crate) fn below(chart: Chart<'_, String>, outer: Id, inner: Id) -> impl Iterator<Item = Id> {

@@ -12,7 +12,7 @@ mod packed;
 #[cfg(feature = "alloc")]
 mod plan;
 #[cfg(feature = "alloc")]
-mod routes;
+pub(crate) mod routes;
 
 #[cfg(feature = "alloc")]
 pub use plan::{Needs, Plan, Shares, share};

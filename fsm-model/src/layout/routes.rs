@@ -9,7 +9,7 @@ pub(super) fn route<Text>(chart: Chart<'_, Text>, index: usize, flags: Flags) ->
     let edge = &chart.edges[index];
     let source = edge.source;
     let target = edge.target.state().unwrap_or(source);
-    let domain = domain(chart, edge);
+    let domain = domain(chart, source, edge.target);
     let child_toward = |id| chart.lineage(id).take_while(|&id| id != domain).last().unwrap_or(domain);
     let mut flags = flags | verb_flags(chart, edge, domain) | trigger_flags(&edge.trigger);
     let is_event = matches!(edge.trigger, Trigger::Event(_) | Trigger::Call(Caller::Event(_)));
@@ -23,19 +23,25 @@ pub(super) fn route<Text>(chart: Chart<'_, Text>, index: usize, flags: Flags) ->
     Route { flags, index: index as u32, source, target, domain, from, to, line: edge.line, latch: 0, timer: 0 }
 }
 
-fn domain<Text>(chart: Chart<'_, Text>, edge: &Edge<Text>) -> Id {
-    let source = edge.source;
-    let mut ancestors = chart.lineage(source).skip(1);
-    let region = |id| &chart.state(id).region;
-    match edge.target {
+/// The innermost state that a request neither exits nor enters.
+pub(crate) fn domain<Text>(chart: Chart<'_, Text>, source: Id, target: Target) -> Id {
+    let is_stack = |&id: &Id| matches!(chart.state(id).region, Region::Stack);
+    match target {
         Target::Stay => source,
         Target::Push(target) | Target::Clear(target) => chart.state(target).parent,
-        Target::Pop => ancestors.find(|&id| matches!(region(id), Region::Stack)).unwrap_or(source),
-        Target::State(target) if target != source && chart.contains(source, target) => source,
-        Target::State(target) => ancestors
-            .find(|&id| id != target && chart.contains(id, target) && !matches!(region(id), Region::Parallel))
-            .unwrap_or(ROOT),
+        Target::Pop => chart.lineage(source).skip(1).find(is_stack).unwrap_or(source),
+        Target::State(target) => turn(chart, source, target),
     }
+}
+
+/// The [`domain`] of a plain transition.
+pub(crate) fn turn<Text>(chart: Chart<'_, Text>, source: Id, target: Id) -> Id {
+    if source != target && chart.contains(source, target) {
+        return source;
+    }
+    let is_parallel = |id| matches!(chart.state(id).region, Region::Parallel);
+    let keeps = |&id: &Id| id != target && chart.contains(id, target) && !is_parallel(id);
+    chart.lineage(source).skip(1).find(keeps).unwrap_or(ROOT)
 }
 
 fn verb_flags<Text>(chart: Chart<'_, Text>, edge: &Edge<Text>, domain: Id) -> Flags {
