@@ -297,13 +297,17 @@ impl<M: Compiled> Observed<'_, M> {
     }
 }
 
-/// Writes a machine for `Debug`: its active states, then `data`.
+/// Writes a machine for `Debug`: its active states, then the `data` that is in use.
 #[doc(hidden)]
-pub fn debug_machine<M: Compiled>(machine: &M, data: &[&dyn Debug], formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+pub fn debug_machine<M: Compiled>(
+    machine: &M,
+    data: &[Option<&dyn Debug>],
+    formatter: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
     let mut fields = formatter.debug_struct(M::NAMES.name());
     fields.field("active", &fmt::from_fn(|formatter| formatter.debug_list().entries(machine.active_states()).finish()));
-    if !data.is_empty() {
-        fields.field("data", &data);
+    if data.iter().any(Option::is_some) {
+        fields.field("data", &fmt::from_fn(|formatter| formatter.debug_list().entries(data.iter().flatten()).finish()));
     }
     fields.finish()
 }

@@ -157,13 +157,13 @@ impl Expansion<'_> {
     /// The method by which another machine runs this one.
     fn run_inside(&self) -> TokenStream {
         let [generics, predicates, params, context] = self.context(&quote! {
-            __FsmOuter, __FsmOp: __fsm::nested::Op<__FsmOuter>, __FsmRecall: __fsm::nested::Recall<Self>, __FsmWatch: __fsm::Watch + ?::core::marker::Sized
+            __FsmOuter, __FsmOp: __fsm::nested::Op<__FsmOuter>, __FsmWatch: __fsm::Watch + ?::core::marker::Sized
         });
         quote! {
             #[doc(hidden)]
             #[inline]
             pub fn __run_inside #generics(
-                &mut self, #params __fsm_link: __fsm::nested::Link<'_, __FsmOuter, __FsmOp, __FsmRecall, __FsmWatch>,
+                &mut self, #params __fsm_link: __fsm::nested::Link<'_, __FsmOuter, __FsmOp, __fsm::nested::Recall<Self>, __FsmWatch>,
             ) -> __fsm::nested::Report
             where
                 #predicates Self: __fsm::nested::Shares<__FsmOuter>,

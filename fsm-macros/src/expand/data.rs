@@ -50,7 +50,7 @@ impl Data {
             if let Some(sub) = &body.sub_machine {
                 let machine = &sub.ty;
                 // Even with no history here, this machine may run inside one with `history deep`.
-                let recall = quote!(__fsm::nested::Words<#machine>);
+                let recall = quote!(__fsm::nested::Recall<#machine>);
                 let fields = [quote!(#machine), recall].into_iter().enumerate();
                 let fields = fields.map(|(index, ty)| Field { member: index.into(), label: None, ty }).collect();
                 of_sub.insert(node.id, slots.len());
@@ -92,7 +92,7 @@ impl Data {
         let values = self.slots.iter().map(|Enum { name, variants, .. }| {
             let variant = &variants[0].name;
             match variants[0].fields.first().map(|field| &field.ty) {
-                Some(sub) => quote!(#name::#variant(<#sub>::new(), __fsm::nested::Recall::<#sub>::EMPTY)),
+                Some(sub) => quote!(#name::#variant(<#sub>::new(), __fsm::None)),
                 None => quote!(#name::#variant()),
             }
         });
@@ -145,6 +145,13 @@ impl Expansion<'_> {
         let slot = self.data.of_sub[&state];
         let (name, variant, path) = (&self.data.slots[slot].name, &self.body(state).name, self.data.path(slot));
         quote!(let #name::#variant(__fsm_sub, __fsm_recall) = #borrow (*__fsm_data) #path;)
+    }
+
+    /// The states that run a sub-machine, and [`Self::bind_sub`] for each with `&` and with `&mut`.
+    pub(super) fn bind_subs(&self) -> (Vec<Id>, Vec<TokenStream>, Vec<TokenStream>) {
+        let states = self.data.of_sub.keys().copied();
+        let bind = |borrow| states.clone().map(|state| self.bind_sub(state, &borrow)).collect();
+        (states.clone().collect(), bind(quote!(&)), bind(quote!(&mut)))
     }
 
     /// An `Option` that borrows a state's sub-machine from `machine` while that state is entered.

@@ -10,20 +10,7 @@ use super::enums::{fmt_method, implement_if};
 impl Expansion<'_> {
     pub(super) fn debug_impl(&self) -> TokenStream {
         let (types, values): (Vec<_>, Vec<_>) = self.debug_parts().unzip();
-        let count = values.len();
-        let body = if count == 0 {
-            quote!(__fsm::debug_machine(self, &[], __fsm_formatter))
-        } else {
-            quote! {
-                let mut __fsm_shown: [&dyn ::core::fmt::Debug; #count] = [&(); #count];
-                let mut __fsm_count = 0;
-                #(if let __fsm::Some(__fsm_value) = #values {
-                    __fsm_shown[__fsm_count] = __fsm_value;
-                    __fsm_count += 1;
-                })*
-                __fsm::debug_machine(self, &__fsm_shown[..__fsm_count], __fsm_formatter)
-            }
-        };
+        let body = quote!(__fsm::debug_machine(self, &[#(#values),*], __fsm_formatter));
         implement_if(&quote!(::core::fmt::Debug), &self.machine, &self.generics, types.iter(), &fmt_method(&body))
     }
 
@@ -36,7 +23,12 @@ impl Expansion<'_> {
             (shape.ty(), value)
         });
         let subs = self.chart.ids().filter_map(|state| {
-            Some((self.body(state).sub_machine.as_ref()?.ty.to_token_stream(), self.entered_sub(state, &quote!(self))))
+            let (ty, sub) =
+                (self.body(state).sub_machine.as_ref()?.ty.to_token_stream(), self.entered_sub(state, &quote!(self)));
+            Some((
+                ty,
+                quote!(match #sub { __fsm::Some(__fsm_sub) => __fsm::Some(__fsm_sub), __fsm::None => __fsm::None }),
+            ))
         });
         slots.chain(subs)
     }

@@ -9,9 +9,7 @@ use super::Expansion;
 impl Expansion<'_> {
     /// The items of `Compiled` through which the walk over live cells reaches sub-machines and names timers.
     pub(super) fn live_items(&self) -> TokenStream {
-        let states: Vec<_> = self.data.of_sub.keys().collect();
-        let bind = |borrow| states.iter().map(|&&state| self.bind_sub(state, &borrow)).collect::<Vec<_>>();
-        let (shared, unique) = (bind(quote!(&)), bind(quote!(&mut)));
+        let (states, shared, unique) = self.bind_subs();
         let guests = (!states.is_empty()).then(|| {
             quote! {
                 #[inline]

@@ -91,9 +91,7 @@ impl Expansion<'_> {
     }
 
     fn sub_machine_methods(&self) -> Option<TokenStream> {
-        let states: Vec<_> = self.data.of_sub.keys().collect();
-        let bind = |borrow| states.iter().map(|&&state| self.bind_sub(state, &borrow)).collect::<Vec<_>>();
-        let (shared, unique) = (bind(quote!(&)), bind(quote!(&mut)));
+        let (states, shared, unique) = self.bind_subs();
         (!states.is_empty()).then(|| {
             quote! {
                 fn seed_subs(__fsm_data: &mut Self::Data, __fsm_seeds: &mut __fsm::Stream) {

@@ -23,7 +23,7 @@ pub trait Op<E> {
     fn apply<'a, S: Handlers<C> + Shares<E>, C, O: Watch + ?Sized>(
         self,
         run: &mut Run<'a, S, C, O>,
-        recall: &'a mut impl Recall<S>,
+        recall: &'a mut Recall<S>,
     ) -> Verdict;
 }
 
@@ -47,21 +47,21 @@ impl<E> Op<E> for Control {
     fn apply<'a, S: Handlers<C> + Shares<E>, C, O: Watch + ?Sized>(
         self,
         run: &mut Run<'a, S, C, O>,
-        recall: &'a mut impl Recall<S>,
+        recall: &'a mut Recall<S>,
     ) -> Verdict {
         let root = run.fsm.layout().node(ROOT);
         match self {
             Self::Start(mode) => {
-                run.fsm.recall = Recall::words(recall).filter(|_| mode.restores());
+                run.fsm.recall = Option::as_ref(recall).filter(|_| mode.restores()).map(AsRef::as_ref);
                 if run.fsm.recall.is_none() {
                     run.forget();
                 }
                 run.start(if run.fsm.recall.is_some() { mode } else { Mode::Fresh });
             }
             // A panic kept it from starting. It forgets its history, as a repair would have it do.
-            Self::Stop if !run.fsm.view().is_running() => *recall = Recall::<S>::EMPTY,
+            Self::Stop if !run.fsm.view().is_running() => *recall = None,
             Self::Stop => {
-                recall.keep(run.fsm.cells);
+                *recall = Some(run.fsm.cells.copy_words());
                 run.exit_track(root);
             }
             Self::Repair => {
@@ -87,7 +87,7 @@ impl<E> Op<E> for Tick {
     fn apply<S: Handlers<C> + Shares<E>, C, O: Watch + ?Sized>(
         self,
         run: &mut Run<'_, S, C, O>,
-        _: &mut impl Recall<S>,
+        _: &mut Recall<S>,
     ) -> Verdict {
         run.tick();
         Verdict::Ignored
@@ -99,7 +99,7 @@ impl<E> Op<E> for Before<'_, E> {
     fn apply<S: Handlers<C> + Shares<E>, C, O: Watch + ?Sized>(
         self,
         run: &mut Run<'_, S, C, O>,
-        _: &mut impl Recall<S>,
+        _: &mut Recall<S>,
     ) -> Verdict {
         if let Some(event) = S::event(self.0) {
             run.before(event);
@@ -113,7 +113,7 @@ impl<E> Op<E> for Offer<'_, E> {
     fn apply<S: Handlers<C> + Shares<E>, C, O: Watch + ?Sized>(
         self,
         run: &mut Run<'_, S, C, O>,
-        _: &mut impl Recall<S>,
+        _: &mut Recall<S>,
     ) -> Verdict {
         let Some(event) = S::event(self.0) else { return Verdict::Ignored };
         run.offer(event).map_or(Verdict::Ignored, |reply| reply.verdict)
@@ -154,31 +154,7 @@ pub trait Shares<E>: Model {
 }
 
 /// Where a state keeps the words that its sub-machine had when it last stopped.
-pub trait Recall<S: Model> {
-    /// Nothing kept.
-    const EMPTY: Self;
-
-    /// Keeps the words of `cells`.
-    fn keep(&mut self, cells: &S::Cells);
-
-    /// The words.
-    fn words(&self) -> Option<&[u16]>;
-}
-
-/// The [`Recall`] of a state.
-pub type Words<S> = Option<<<S as Model>::Cells as Memory>::Words>;
-
-impl<S: Model> Recall<S> for Words<S> {
-    const EMPTY: Self = None;
-
-    fn keep(&mut self, cells: &S::Cells) {
-        *self = Some(cells.copy_words());
-    }
-
-    fn words(&self) -> Option<&[u16]> {
-        self.as_ref().map(AsRef::as_ref)
-    }
-}
+pub type Recall<S> = Option<<<S as Model>::Cells as Memory>::Words>;
 
 /// All that a sub-machine is lent for one [`Op`], but for its context.
 pub struct Link<'l, E, P, R, O: ?Sized> {
@@ -195,12 +171,14 @@ impl<'l, E, P: Op<E>, R, O: Watch + ?Sized> Link<'l, E, P, R, O> {
     pub fn new<M: Model<Event = E>>(op: P, fsm: &'l mut Fsm<'_, M>, recall: &'l mut R, observer: &'l mut O) -> Self {
         Self { op, dt: fsm.dt, mail: fsm.mail.lend(), recall, observer }
     }
+}
 
+impl<E, P: Op<E>, W, O: Watch + ?Sized> Link<'_, E, P, Option<W>, O> {
     /// Carries out the op on `machine`.
     #[inline(always)]
-    pub fn run<S: Compiled + Handlers<C> + Shares<E>, C>(self, machine: &mut S, context: C) -> Report
+    pub fn run<S, C>(self, machine: &mut S, context: C) -> Report
     where
-        R: Recall<S>,
+        S: Compiled<Cells: Memory<Words = W>> + Handlers<C> + Shares<E>,
     {
         let (cells, data, _) = machine.parts_mut();
         let parts = Parts { layout: super::call::layout::<S>(), cells, data, mail: S::mail(self.mail), dt: self.dt };

@@ -103,8 +103,8 @@ pub struct Guest<'a> {
 impl<'a> Guest<'a> {
     /// What a state's slot holds.
     #[inline]
-    pub fn new<S: Compiled>(machine: &'a S, recall: &'a impl Recall<S>) -> Self {
-        Self { machine, recall: recall.words() }
+    pub fn new<S: Compiled>(machine: &'a S, recall: &'a Recall<S>) -> Self {
+        Self { machine, recall: recall.as_ref().map(AsRef::as_ref) }
     }
 
     pub(crate) fn is_running(&self) -> bool {
@@ -114,9 +114,9 @@ impl<'a> Guest<'a> {
 
 /// Lends a sub-machine to `work`. If that answers true, the states that it entered become those to resume.
 #[inline]
-pub fn lend<S: Compiled>(machine: &mut S, recall: &mut impl Recall<S>, work: &mut Work<'_>) {
+pub fn lend<S: Compiled>(machine: &mut S, recall: &mut Recall<S>, work: &mut Work<'_>) {
     if work(machine) {
-        recall.keep(machine.parts().0);
+        *recall = Some(machine.parts().0.copy_words());
         machine.parts_mut().0.words_mut()[ROOT_CURSOR] = 0;
     }
 }
