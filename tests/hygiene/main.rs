@@ -3,6 +3,7 @@
 
 mod contexts;
 mod handlers;
+mod lifetimes;
 mod macros;
 mod names;
 mod places;

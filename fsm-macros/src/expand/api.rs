@@ -1,7 +1,7 @@
 //! The machine's type and its public methods.
 
 use fsm_model::layout::flag;
-use fsm_model::syntax::resolved::{Inline, Source, SubMachine};
+use fsm_model::syntax::resolved::{Events, Inline, Source, SubMachine};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -21,6 +21,7 @@ impl Expansion<'_> {
         let doc = default_doc(attrs, "A state machine.");
         let table = table_doc(attrs, "", self.chart);
         let attrs = with_expect_as_allow(attrs);
+        let outlives = self.outlives_marker().map(|ty| quote!(#[allow(clippy::type_complexity)] outlives: #ty,));
         quote! {
             #doc #attrs
             #table
@@ -29,8 +30,22 @@ impl Expansion<'_> {
                 cells: <#machine as #private::Model>::Cells,
                 data: <#machine as #private::Model>::Data,
                 mailbox: <#machine as #private::Compiled>::Mailbox,
+                #outlives
             }
         }
+    }
+
+    /// A type from which the compiler infers bounds such as `T: 'a`, since it does not look into associated types.
+    fn outlives_marker(&self) -> Option<TokenStream> {
+        self.generics.lifetimes().next()?;
+        let event = (!matches!(self.inline.events, Events::None)).then(|| self.event_type());
+        let types = generics::stored_types(self.inline).map(ToTokens::to_token_stream).chain(event);
+        Some(quote!(::core::marker::PhantomData<fn() -> (#(#types,)*)>))
+    }
+
+    /// The field of [`Self::outlives_marker`] in a constructor.
+    fn outlives_field(&self) -> Option<TokenStream> {
+        self.outlives_marker().map(|_| quote!(outlives: ::core::marker::PhantomData,))
     }
 
     pub(super) fn api(&self) -> TokenStream {
@@ -69,7 +84,7 @@ impl Expansion<'_> {
     }
 
     fn constructors(&self) -> TokenStream {
-        let data = self.data.empty();
+        let (data, outlives) = (self.data.empty(), self.outlives_field());
         let stream = (self.plan.uses & flag::DRAWS != 0).then(|| quote!(__fsm::Stream::unique()));
         let constness = (!self.may_draw(self.inline, 0)).then(|| quote!(const));
         quote! {
@@ -80,7 +95,7 @@ impl Expansion<'_> {
             #[must_use]
             #[inline]
             pub #constness fn new() -> Self {
-                Self { cells: __fsm::Cells::new([#stream]), data: #data, mailbox: __fsm::Post::<<Self as __fsm::Model>::Event>::EMPTY }
+                Self { cells: __fsm::Cells::new([#stream]), data: #data, mailbox: __fsm::Post::<<Self as __fsm::Model>::Event>::EMPTY, #outlives }
             }
 
             /// A machine with a chosen random stream.
@@ -229,6 +244,7 @@ impl Expansion<'_> {
     fn standard_traits(&self) -> TokenStream {
         let (machine, (params, _, bounds)) = (&self.machine, self.generics.split_for_impl());
         let fields = [self.data.args.ty(), self.data.ty(), quote!(<Self as __fsm::Compiled>::Mailbox)];
+        let outlives = self.outlives_field();
         let clone = quote! {
             #[inline]
             fn clone(&self) -> Self {
@@ -236,6 +252,7 @@ impl Expansion<'_> {
                     cells: ::core::clone::Clone::clone(&self.cells),
                     data: ::core::clone::Clone::clone(&self.data),
                     mailbox: ::core::clone::Clone::clone(&self.mailbox),
+                    #outlives
                 }
             }
         };

@@ -5,16 +5,13 @@ use std::collections::BTreeSet;
 use fsm_model::syntax::resolved::{Events, Inline};
 use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-use syn::{GenericParam, Generics, WherePredicate, parse_quote};
+use syn::{GenericParam, Generics, Type, WherePredicate, parse_quote};
 
 /// The parameters that the machine's type takes: those of its data, events and sub-machines,
 /// and those that the arguments of a call do not determine.
 pub(super) fn of_machine(inline: &Inline) -> Generics {
     let mut stored = event_types(&inline.events);
-    for body in &inline.bodies {
-        let fields = body.fields().map(|field| &field.ty);
-        fields.chain(body.sub_machine.iter().map(|sub| &sub.ty)).for_each(|ty| ty.to_tokens(&mut stored));
-    }
+    stored_types(inline).for_each(|ty| ty.to_tokens(&mut stored));
     let determined = determined_by_context(inline);
     for param in inline.generics.params.iter().filter(|param| !determined.contains(&name(param))) {
         match param {
@@ -24,6 +21,19 @@ pub(super) fn of_machine(inline: &Inline) -> Generics {
         }
     }
     used_by(&inline.generics, stored)
+}
+
+/// The types of the states' parameters, locals and sub-machines.
+pub(super) fn stored_types(inline: &Inline) -> impl Iterator<Item = &Type> {
+    inline
+        .bodies
+        .iter()
+        .flat_map(|body| body.fields().map(|field| &field.ty).chain(body.sub_machine.iter().map(|sub| &sub.ty)))
+}
+
+/// Whether `ty` names one of the parameters.
+pub(super) fn is_generic(generics: &Generics, ty: &impl ToTokens) -> bool {
+    !used_by(generics, ty.to_token_stream()).params.is_empty()
 }
 
 /// The names that the context's types hold, and those that a bound assigns, as in `Item = T` or `-> T`.

@@ -204,10 +204,9 @@ impl Expansion<'_> {
         // A type with no parameters is checked in the body, so that a fault is an error here and not where it is used.
         let types = holders.iter().flat_map(|holder| &holder.fields).map(|field| (&field.ty, derive.bound()));
         let bounds = types.chain(subs.iter().map(|&(_, ty)| (ty, name.clone())));
-        let bounds =
-            bounds.filter(|(ty, _)| !generics::used_by(&self.generics, ty.to_token_stream()).params.is_empty());
+        let bounds = bounds.filter(|(ty, _)| generics::is_generic(&self.generics, ty));
         let mut bounds: TokenStream = bounds.map(|(ty, bound)| quote!(#ty: #bound,)).collect();
-        if !generics::used_by(&self.generics, self.event_type()).params.is_empty() {
+        if generics::is_generic(&self.generics, &self.event_type()) {
             bounds.extend(quote!(<Self as __fsm::Compiled>::Mailbox: #mail,));
         }
 
