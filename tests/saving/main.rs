@@ -3,6 +3,7 @@
 mod comparing;
 mod damage;
 mod derives;
+mod generic_hosts;
 mod instances;
 mod kept;
 mod kinds;

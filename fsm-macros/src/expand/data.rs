@@ -71,6 +71,11 @@ impl Data {
         0..self.slots.len() - self.of_sub.len()
     }
 
+    /// Each state that runs a sub-machine, and the type of that.
+    pub fn sub_types(&self) -> impl Iterator<Item = (Id, &TokenStream)> {
+        self.of_sub.iter().map(|(&state, &slot)| (state, &self.slots[slot].variants[0].fields[0].ty))
+    }
+
     /// The fields that lead from the data to a slot, such as `.1.0`.
     pub fn path(&self, slot: usize) -> TokenStream {
         let (mut range, mut path) = (0..self.slots.len(), TokenStream::new());

@@ -3,14 +3,14 @@
 use fsm_model::layout::flag;
 use fsm_model::syntax::resolved::Events;
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{format_ident, quote};
 
 use super::{Expansion, generics, option};
 
 /// The least `max_transitions` by default.
 const MIN_TRANSITIONS: usize = 10;
 
-/// The room for events that a generic sub-machine gets, since a constant cannot ask it.
+/// The room for events that a generic sub-machine gets if it needs any, since an array's length cannot ask it.
 const GENERIC_SUB_ROOM: usize = 8;
 
 impl Expansion<'_> {
@@ -23,7 +23,7 @@ impl Expansion<'_> {
         let max_transitions =
             self.header.max_transitions.unwrap_or((self.chart.states.len() - 1).max(MIN_TRANSITIONS) as u32);
         let (event_name, drop_data, inline) = (self.event_name(), self.drop_data(), self.force_inline());
-        let (room, subs, shares) = (self.room_for_events(), self.sub_machine_methods(), self.shares_impl());
+        let ((needs, room), subs, shares) = (self.room_for_events(), self.sub_machine_methods(), self.shares_impl());
         let (leaves, known) = self.known_states();
         let (loadable, live) = (self.loadable_item(), self.live_items());
         quote! {
@@ -35,8 +35,7 @@ impl Expansion<'_> {
                 const LAYOUT: __fsm::Option<&'static __fsm::layout::Layout<'static>> = __fsm::Some(__FSM_LAYOUT);
                 const NAMES: &'static __fsm::chart::Chart<'static> = &__FSM_CHART;
                 const MAX_TRANSITIONS: __fsm::u32 = #max_transitions;
-                const QUEUE: __fsm::usize = __FSM_QUEUE;
-                const HELD: __fsm::usize = __FSM_HELD;
+                #needs
                 type Event = #event;
                 type Cells = __fsm::Cells<#args, #words, #times, #degrees, #parked, #streams>;
                 type Data = #data;
@@ -52,7 +51,7 @@ impl Expansion<'_> {
 
             impl #params __fsm::Compiled for #machine #bounds {
                 type State = #state_enum;
-                type Mailbox = <__fsm::Wants<{ __FSM_QUEUE + __FSM_HELD > 0 }> as __fsm::PickMail<#event, __FSM_QUEUE, __FSM_HELD>>::Mailbox;
+                type Mailbox = <<Self as __fsm::nested::Stores>::Wants as __fsm::PickMail<#event, __FSM_QUEUE, __FSM_HELD>>::Mailbox;
 
                 #[inline(always)]
                 fn parts(&self) -> (&Self::Cells, &Self::Data, &Self::Mailbox) {
@@ -73,21 +72,44 @@ impl Expansion<'_> {
         }
     }
 
-    fn room_for_events(&self) -> TokenStream {
-        let ask_subs = |constant: TokenStream| {
-            self.inline.bodies.iter().filter_map(|body| body.sub_machine.as_ref()).map(move |sub| {
-                let ty = &sub.ty;
-                let is_generic = !generics::used_by(&self.generics, ty.to_token_stream()).params.is_empty();
-                if is_generic { quote!(#GENERIC_SUB_ROOM) } else { quote!(<#ty as __fsm::Model>::#constant) }
-            })
-        };
-        let (queues_of_subs, held_by_subs) = (ask_subs(quote!(QUEUE)), ask_subs(quote!(HELD)));
+    /// The items of `Model` that say how much room the machine needs, and those that size its own mailbox.
+    fn room_for_events(&self) -> (TokenStream, TokenStream) {
         let (queue, queues, held) =
             (option(self.header.queue.map(usize::from)), self.plan.uses & flag::QUEUES != 0, self.plan.held);
-        quote! {
-            const __FSM_QUEUE: __fsm::usize = __fsm::queue_len(#queue, #queues, &[#(#queues_of_subs),*]);
-            const __FSM_HELD: __fsm::usize = #held #(+ #held_by_subs)*;
-        }
+        let room = |subs: &[&TokenStream], guesses: usize| {
+            let guesses = vec![GENERIC_SUB_ROOM; guesses];
+            let queues_of_subs = quote!(#(<#subs as __fsm::Model>::QUEUE,)* #(#guesses,)*);
+            let held = quote!(#held #(+ <#subs as __fsm::Model>::HELD)* #(+ #guesses)*);
+            (quote!(__fsm::queue_len(#queue, #queues, &[#queues_of_subs])), held)
+        };
+        let subs: Vec<_> = self.data.sub_types().map(|(_, ty)| ty).collect();
+        let (generic, plain): (Vec<_>, Vec<_>) = subs.iter().partition(|ty| generics::is_generic(&self.generics, ty));
+        let (needed_queue, needed_held) = room(&subs, 0);
+        let (known_queue, known_held) = room(&plain, 0);
+        let (own_queue, own_held) = room(&plain, generic.len());
+
+        // An associated type may not name a private sub-machine, but a `where` clause may.
+        let answers: Vec<_> = (0..generic.len()).map(|index| format_ident!("__FsmWants{index}")).collect();
+        let wants = quote!(__fsm::Wants<{ #known_queue + #known_held > 0 }>);
+        let wants = answers.iter().fold(wants, |wants, answer| quote!(<#wants as __fsm::nested::Want>::Or<#answer>));
+        let params =
+            generics::declare(&self.generics, &TokenStream::new(), &quote!(#(#answers: __fsm::nested::Want),*));
+        let (machine, predicates) = (&self.machine, generics::predicates(&self.generics));
+        let needs = quote! {
+            const QUEUE: __fsm::usize = #needed_queue;
+            const HELD: __fsm::usize = #needed_held;
+        };
+        let sizes = quote! {
+            const __FSM_QUEUE: __fsm::usize = #own_queue;
+            const __FSM_HELD: __fsm::usize = #own_held;
+            impl #params __fsm::nested::Stores for #machine
+            where
+                #predicates #(#generic: __fsm::nested::Stores<Wants = #answers>,)*
+            {
+                type Wants = #wants;
+            }
+        };
+        (needs, sizes)
     }
 
     fn sub_machine_methods(&self) -> Option<TokenStream> {

@@ -8,7 +8,7 @@ use fsm_model::layout::{BUSY_WORD, Node, flag};
 use super::entry::Mode;
 use super::offer::{Before, Offer};
 use super::tick::Tick;
-use super::{Any, Compiled, Flow, Fsm, Handlers, Mail, Memory, Model, Parts, Place, Reply, Run, Verdict, Watch};
+use super::{Any, Compiled, Flow, Fsm, Handlers, Mail, Memory, Model, Parts, Place, Reply, Run, Verdict, Wants, Watch};
 use crate::Error;
 use crate::observe::{Hosted, Observer, StateRef};
 
@@ -151,6 +151,26 @@ pub trait Shares<E>: Model {
 
     /// The outer machine's mail as its own.
     fn mail(mail: Mail<'_, E>) -> Mail<'_, Self::Event>;
+}
+
+/// Whether a machine stores events, as a type: an array's length cannot depend on a generic sub-machine, but a type can.
+pub trait Stores {
+    /// [`Wants`] with the answer.
+    type Wants: Want;
+}
+
+/// A [`Wants`].
+pub trait Want {
+    /// Whether this or `W` wants room.
+    type Or<W: Want>: Want;
+}
+
+impl Want for Wants<true> {
+    type Or<W: Want> = Self;
+}
+
+impl Want for Wants<false> {
+    type Or<W: Want> = W;
 }
 
 /// Where a state keeps the words that its sub-machine had when it last stopped.
