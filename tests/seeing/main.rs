@@ -2,6 +2,7 @@
 
 mod crowd;
 mod diagrams;
+mod event_names;
 mod hostile_text;
 mod loaded;
 mod logger;

@@ -14,7 +14,7 @@ fn handle(span: Span) -> Ident {
 }
 
 /// The path of a variant, placed so that an error in its arguments points at `span` and not at the whole macro.
-fn variant_of(owner: &str, variant: &Ident, span: Span) -> TokenStream {
+pub(super) fn variant_of(owner: &str, variant: &Ident, span: Span) -> TokenStream {
     let (owner, mut variant) = (Ident::new(owner, span), variant.clone());
     variant.set_span(span);
     quote_spanned!(span=> #owner::#variant)

@@ -9,10 +9,11 @@ use std::ops::Range;
 use fsm_model::chart::Id;
 use fsm_model::layout::{Plan, flag, share};
 use fsm_model::syntax::resolved::{self, Body, Inline};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::Index;
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 
 use super::derives::Derive;
 use super::enums::{Enum, Field, Variant};
@@ -150,6 +151,12 @@ impl Expansion<'_> {
         let slot = self.data.of_sub[&state];
         let (name, variant, path) = (&self.data.slots[slot].name, &self.body(state).name, self.data.path(slot));
         quote!(let #name::#variant(__fsm_sub, __fsm_recall) = #borrow (*__fsm_data) #path;)
+    }
+
+    /// Where errors about a state's sub-machine point.
+    pub(super) fn sub_span(&self, state: Id) -> Span {
+        let sub = self.body(state).sub_machine.as_ref();
+        sub.map_or_else(Span::call_site, |sub| Span::call_site().located_at(sub.ty.span()))
     }
 
     /// The states that run a sub-machine, and [`Self::bind_sub`] for each with `&` and with `&mut`.

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use fsm_model::syntax::resolved::{Alternative, Code, Events, Handler, Item, Pattern, TriggerCode};
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use fsm_model::syntax::resolved::{Alternative, Call, Code, Events, Handler, Item, Pattern, Piece, TriggerCode};
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use super::attrs::{attrs_named, default_doc, lint_levels, may_derive};
+use super::code::variant_of;
 use super::enums::{Enum, Variant};
-use super::{Expansion, generics};
+use super::{Expansion, generics, usage};
 
 impl Expansion<'_> {
     pub(super) fn event_generics(&self) -> syn::Generics {
@@ -86,49 +87,111 @@ impl Expansion<'_> {
         items
     }
 
-    /// The name of `__fsm_event`. Of a shared enum, only the variants that the machine names are known.
-    pub(super) fn event_name(&self) -> TokenStream {
-        let mut variants: BTreeMap<String, TokenStream> = BTreeMap::new();
-        if let Events::Declared { variants: declared, .. } = &self.inline.events {
-            variants.extend(
-                declared.iter().map(|syn::Variant { ident, .. }| (ident.unraw().to_string(), quote!(#ident { .. }))),
-            );
-        }
-        for alternative in
-            self.inline.bodies.iter().flat_map(|body| &body.items).filter_map(pattern_of).flat_map(|pattern| &pattern.0)
-        {
-            if let Alternative::Variant(name, fields) = alternative {
-                // In the shape that the user wrote, a misspelt variant repeats their error, which is shown once.
-                let is_tuple = fields.to_string().starts_with('(');
-                let variant = if is_tuple { quote!(#name(..)) } else { quote!(#name { .. }) };
-                variants.entry(name.unraw().to_string()).or_insert(variant);
+    /// The items of `Model` that name an event to an observer.
+    pub(super) fn event_names(&self) -> TokenStream {
+        let arms =
+            self.named_variants().into_iter().map(|(name, pattern)| quote!(#pattern => return __fsm::Some(#name),));
+        let is_shared = matches!(self.inline.events, Events::Shared(_));
+        let event = self.event_type();
+        let subs = self.data.sub_types().filter(|_| is_shared).map(|(state, ty)| {
+            let name = quote_spanned!(self.sub_span(state)=> <#ty as __fsm::nested::Shares<#event>>::name(__fsm_event));
+            quote!(if let __fsm::Some(__fsm_name) = #name { return __fsm::Some(__fsm_name); })
+        });
+        let debug = is_shared.then(|| {
+            quote! {
+                #[inline]
+                fn debug_event(__fsm_event: &Self::Event) -> __fsm::Option<&dyn ::core::fmt::Debug> {
+                    __fsm::MaybeDebug(__fsm_event).__as_debug()
+                }
             }
+        });
+        quote! {
+            #[inline]
+            #[allow(deprecated, unreachable_code, unreachable_patterns)]
+            fn event_name(__fsm_event: &Self::Event) -> __fsm::Option<&'static __fsm::str> {
+                match __fsm_event { #(#arms)* _ => {} }
+                #(#subs)*
+                __fsm::None
+            }
+            #debug
         }
-        let arms = variants.iter().map(|(name, variant)| quote!(__FsmEvent::#variant => #name,));
-        quote!(#[allow(deprecated, unreachable_patterns)] match *__fsm_event { #(#arms)* _ => "?" })
+    }
+
+    /// A pattern for each variant that the machine declares, matches or raises, by name.
+    fn named_variants(&self) -> BTreeMap<String, TokenStream> {
+        let mut variants = BTreeMap::new();
+        let mut add = |name: &Ident, pattern| _ = variants.entry(name.unraw().to_string()).or_insert(pattern);
+        if let Events::Declared { variants: declared, .. } = &self.inline.events {
+            declared.iter().for_each(|syn::Variant { ident, .. }| add(ident, quote!(__FsmEvent::#ident { .. })));
+            return variants;
+        }
+        // In the shape and place that the user wrote, a faulty variant repeats their error, which is shown once.
+        let any_fields = |delimiter, span| {
+            let mut group = Group::new(delimiter, quote_spanned!(span=> ..));
+            group.set_span(span);
+            group.into_token_stream()
+        };
+        let patterns = self.inline.bodies.iter().flat_map(|body| &body.items).filter_map(pattern_of);
+        for alternative in patterns.flat_map(|pattern| &pattern.0) {
+            let Alternative::Variant(name, fields) = alternative else { continue };
+            let fields = match fields.clone().into_iter().next() {
+                Some(TokenTree::Group(group)) => any_fields(group.delimiter(), group.span()),
+                _ => TokenStream::new(),
+            };
+            add(name, self.variant_pattern(name, &fields));
+        }
+        for body in &self.inline.bodies {
+            usage::each_piece(body, &mut |piece| {
+                let Piece::Call(_, Call::Raise(name, fields)) = piece else { return };
+                let fields = match fields.0.first() {
+                    Some(Piece::Token(TokenTree::Group(group))) => any_fields(group.delimiter(), group.span()),
+                    Some(&Piece::Group(delimiter, span, _)) => any_fields(delimiter, span),
+                    _ => TokenStream::new(),
+                };
+                let variant = variant_of("__FsmEvent", name, name.span());
+                add(name, quote!(#variant #fields));
+            });
+        }
+        variants
+    }
+
+    /// A variant as a pattern, spelt and placed so that the compiler's errors speak of the user's code.
+    fn variant_pattern(&self, name: &Ident, fields: &TokenStream) -> TokenStream {
+        let span = name.span();
+        let (root, mut path) = match &self.inline.events {
+            Events::Declared { .. } => (None, vec![self.event_enum_name()]),
+            Events::Shared(syn::Type::Path(syn::TypePath { qself: None, path, .. })) => (
+                path.leading_colon.map(|colons| syn::Token![::](colons.spans[0].located_at(span))),
+                path.segments.iter().map(|segment| segment.ident.clone()).collect(),
+            ),
+            _ => (None, vec![Ident::new("__FsmEvent", span)]),
+        };
+        path.iter_mut().for_each(|segment| segment.set_span(segment.span().located_at(span)));
+        let fields = if fields.is_empty() { quote_spanned!(span=> { .. }) } else { fields.clone() };
+        quote_spanned!(span=> #root #(#path::)* #name #fields)
+    }
+
+    fn alternatives(&self, pattern: &Pattern) -> TokenStream {
+        let alternatives = pattern.0.iter().map(|alternative| match alternative {
+            Alternative::Any(span) => quote_spanned!(*span=> _),
+            Alternative::Variant(name, fields) => self.variant_pattern(name, fields),
+        });
+        quote!(#(#alternatives)|*)
     }
 
     /// Runs `then` with the pattern's bindings if `__fsm_event` matches it and the guard holds.
     pub(super) fn on_event(&self, pattern: &Pattern, guard: Option<&Code>, then: &TokenStream) -> TokenStream {
         // With a guard of some kind, the last arm never counts as unreachable.
-        let (pattern, guard) = (alternatives(pattern), guard.map_or_else(|| quote!(true), |guard| self.code(guard)));
+        let (pattern, guard) =
+            (self.alternatives(pattern), guard.map_or_else(|| quote!(true), |guard| self.code(guard)));
         quote!(match __fsm_event { #pattern if #guard => { #then } _ => {} })
     }
 
     /// Binds the fields of the event that a `do` block reads.
     pub(super) fn bind_event(&self, pattern: &Pattern) -> TokenStream {
-        let pattern = alternatives(pattern);
+        let pattern = self.alternatives(pattern);
         quote!(#[allow(unused_variables)] let __fsm::Some(#pattern) = __fsm_event else { return };)
     }
-}
-
-fn alternatives(pattern: &Pattern) -> TokenStream {
-    let alternatives = pattern.0.iter().map(|alternative| match alternative {
-        Alternative::Any(span) => quote_spanned!(*span=> _),
-        Alternative::Variant(name, fields) if fields.is_empty() => quote!(__FsmEvent::#name { .. }),
-        Alternative::Variant(name, fields) => quote!(__FsmEvent::#name #fields),
-    });
-    quote!(#(#alternatives)|*)
 }
 
 fn pattern_of(item: &Item) -> Option<&Pattern> {

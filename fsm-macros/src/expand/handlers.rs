@@ -221,7 +221,7 @@ impl<'e, 'a> Functions<'e, 'a> {
         let expansion = self.expansion;
         let Some(sub) = &expansion.body(scope.state).sub_machine else { return };
         let (parts, args) = (expansion.bind_sub(scope.state, &quote!(&mut)), expansion.code(&sub.args));
-        let (span, event) = (Span::call_site().located_at(sub.ty.span()), expansion.event_type());
+        let (span, event) = (expansion.sub_span(scope.state), expansion.event_type());
         // The link comes last, so that the arguments may use `fsm`.
         let comma = (!args.is_empty() && !ends_with_comma(&args)).then(|| quote!(,));
         let code = quote_spanned! {span=>

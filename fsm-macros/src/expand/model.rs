@@ -22,7 +22,7 @@ impl Expansion<'_> {
         let (args, streams) = (self.data.args.ty(), usize::from(uses & flag::DRAWS != 0));
         let max_transitions =
             self.header.max_transitions.unwrap_or((self.chart.states.len() - 1).max(MIN_TRANSITIONS) as u32);
-        let (event_name, drop_data, inline) = (self.event_name(), self.drop_data(), self.force_inline());
+        let (event_names, drop_data, inline) = (self.event_names(), self.drop_data(), self.force_inline());
         let ((needs, room), subs, shares) = (self.room_for_events(), self.sub_machine_methods(), self.shares_impl());
         let (leaves, known) = self.known_states();
         let (loadable, live) = (self.loadable_item(), self.live_items());
@@ -43,7 +43,7 @@ impl Expansion<'_> {
                 #leaves
                 #loadable
 
-                fn event_name<'__fsm>(_: &'__fsm Self::Data, __fsm_event: &Self::Event) -> &'__fsm __fsm::str { #event_name }
+                #event_names
 
                 #inline
                 fn drop_data(__fsm_state: __fsm::u16, __fsm_data: &mut Self::Data) { #drop_data }

@@ -117,8 +117,8 @@ impl<'a, V: Vocabulary> Model for Loaded<'a, V> {
         sheet.tables.describe(state)
     }
 
-    fn event_name<'d>(_: &'d Self::Data, event: &Self::Event) -> &'d str {
-        event.name()
+    fn event_name(event: &Self::Event) -> Option<&'static str> {
+        Some(event.name())
     }
 }
 

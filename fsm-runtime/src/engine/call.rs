@@ -302,7 +302,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         if O::IS_ACTIVE
             && let Some(observer) = self.observer.observer()
         {
-            observer.event(M::event_name(self.data, &event), verdict.into());
+            crate::observe::event::report_event::<M>(observer, &event, verdict.into());
         }
         if uses!(M, MAIL) && verdict == Verdict::Kept {
             self.fsm.post(place, Letter { event, status: Status::Deferred });

@@ -50,9 +50,15 @@ pub trait Model: Sized {
         StateRef::new(*Self::NAMES, state)
     }
 
-    /// An event's name, for an observer.
+    /// An event's name, for an observer. Of a shared enum, only the variants that the machine or a sub-machine names are known.
     #[doc(hidden)]
-    fn event_name<'a>(data: &'a Self::Data, event: &Self::Event) -> &'a str;
+    fn event_name(event: &Self::Event) -> Option<&'static str>;
+
+    /// The event, if it is `Debug` and [`Model::event_name`] may not know it.
+    #[doc(hidden)]
+    fn debug_event(_event: &Self::Event) -> Option<&dyn core::fmt::Debug> {
+        None
+    }
 
     /// Drops a state's parameters and locals.
     #[doc(hidden)]

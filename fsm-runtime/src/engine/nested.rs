@@ -149,6 +149,11 @@ pub trait Shares<E>: Model {
     /// The event as its own, if it takes any.
     fn event(event: &E) -> Option<&Self::Event>;
 
+    /// The event's name, if this machine knows it.
+    fn name(event: &E) -> Option<&'static str> {
+        Self::event_name(Self::event(event)?)
+    }
+
     /// The outer machine's mail as its own.
     fn mail(mail: Mail<'_, E>) -> Mail<'_, Self::Event>;
 }

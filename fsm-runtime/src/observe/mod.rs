@@ -2,6 +2,7 @@
 
 #[cfg(feature = "alloc")]
 mod directory;
+pub(crate) mod event;
 #[cfg(feature = "tracing")]
 mod logger;
 #[cfg(feature = "alloc")]
@@ -46,7 +47,7 @@ pub trait Observer {
     fn pause(&mut self, state: StateRef<'_>) {}
     /// A state is resumed.
     fn resume(&mut self, state: StateRef<'_>) {}
-    /// An event, sent or raised, has been dealt with.
+    /// An event, sent or raised, has been dealt with. `name` is that of its variant, or `?` if that cannot be known.
     fn event(&mut self, name: &str, outcome: Outcome) {}
     /// A fuzzy state now has this absolute degree: 0 once its region has exited.
     fn degree(&mut self, state: StateRef<'_>, degree: f32) {}
