@@ -7,6 +7,7 @@ use syn::{Error, Result};
 
 use super::Resolver;
 use super::code::{Place, Scope};
+use super::events::Usage;
 use crate::chart::{Caller, Edge, Region, Target, Trigger};
 use crate::diagnostic::nearest;
 use crate::syntax::ast::{self, Named, Verb};
@@ -188,7 +189,7 @@ impl Resolver<'_> {
     fn raise(&mut self, tokens: &[TokenTree], scope: &mut Scope) -> Result<Option<Call>> {
         let mut cursor = Cursor::new(tokens.iter().cloned());
         let name = name::bare(&mut cursor, "an event", self.report);
-        let fields = cursor.eat_group("(").or_else(|| cursor.eat_group("{")).map(TokenTree::Group);
+        let fields = cursor.eat_group("(").or_else(|| cursor.eat_group("{"));
         let is_event =
             |name: &Ident| self.events.declares(&text::name(name)) || !text::name(name).starts_with(char::is_lowercase);
         let Some(name) = name.ok().filter(|name| cursor.is_empty() && is_event(name)) else {
@@ -196,7 +197,8 @@ impl Resolver<'_> {
             return Err(error_over(tokens, message));
         };
         name::check(&name)?;
-        Ok(self.check_event(&name, &[]).then(|| Call::Raise(name, self.code(fields.as_slice(), scope))))
+        let is_sound = self.check_event(&name, &[]) && self.check_shape(&name, fields.as_ref(), Usage::Raise);
+        Ok(is_sound.then(|| Call::Raise(name, self.code(fields.map(TokenTree::Group).as_slice(), scope))))
     }
 }
 

@@ -2,15 +2,24 @@
 
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use syn::{Fields, Variant};
 
 use super::Resolver;
 use crate::chart::{Id, ROOT};
 use crate::check::Cover;
 use crate::syntax::cursor::{Cursor, trees};
+use crate::syntax::parse::name;
 use crate::syntax::report::one_of;
 use crate::syntax::resolved::{Alternative, Events, Pattern};
 use crate::syntax::text;
+
+/// What an event's name is written for.
+#[derive(Clone, Copy)]
+pub enum Usage {
+    Pattern,
+    Raise,
+}
 
 #[derive(Default)]
 pub struct EventTable {
@@ -36,12 +45,15 @@ impl EventTable {
         self.item.and_then(|(_, events)| events).unwrap_or(Events::None)
     }
 
-    fn declared(&self) -> impl Iterator<Item = &Ident> {
-        let variants = match &self.item {
-            Some((_, Some(Events::Declared { variants, .. }))) => variants.as_slice(),
+    fn variants(&self) -> &[Variant] {
+        match &self.item {
+            Some((_, Some(Events::Declared { variants, .. }))) => variants,
             _ => &[],
-        };
-        variants.iter().map(|variant| &variant.ident)
+        }
+    }
+
+    fn declared(&self) -> impl Iterator<Item = &Ident> {
+        self.variants().iter().map(|variant| &variant.ident)
     }
 }
 
@@ -105,12 +117,36 @@ impl Resolver<'_> {
                 self.events.may_all_be_handled = true;
                 self.has_events(*span).then_some(Cover::Any)
             }
-            Alternative::Variant(word, fields) => self.check_event(word, keywords).then(|| {
-                let name = text::name(word);
+            Alternative::Variant(word, fields) => {
+                let (name, group) = (text::name(word), group_in(fields));
                 self.events.mark_handled(&name);
-                if matches_any_fields(fields) { Cover::Whole(name) } else { Cover::Part(name, format!("{fields}")) }
-            }),
+                // A name alone matches any fields.
+                let is_sound = self.check_event(word, keywords)
+                    && (group.is_none() || self.check_shape(word, group.as_ref(), Usage::Pattern));
+                let is_whole = group.as_ref().is_none_or(matches_any_fields);
+                is_sound.then(|| if is_whole { Cover::Whole(name) } else { Cover::Part(name, format!("{fields}")) })
+            }
         }
+    }
+
+    /// Whether an event has the kind of brackets that it is declared with. The compiler checks what is in them.
+    pub fn check_shape(&mut self, word: &Ident, written: Option<&Group>, usage: Usage) -> bool {
+        let Some(variant) = self.events.variants().iter().find(|variant| name::same(&variant.ident, word)) else {
+            return true;
+        };
+        let fits = match (&variant.fields, written) {
+            (fields, None) => matches!(fields, Fields::Unit),
+            (fields, Some(group)) if group.delimiter() == Delimiter::Parenthesis => {
+                matches!(fields, Fields::Unnamed(_))
+            }
+            // Any variant takes `{ .. }` and `{ 0: x }`.
+            (fields, Some(group)) => matches!(fields, Fields::Named(_)) || !Cursor::inside(group).is_word(0),
+        };
+        if !fits {
+            let message = wrong_shape(variant, usage);
+            self.report.error(word.span(), message);
+        }
+        fits
     }
 
     pub fn check_events_are_handled(&mut self) {
@@ -123,10 +159,34 @@ impl Resolver<'_> {
     }
 }
 
+fn wrong_shape(variant: &Variant, usage: Usage) -> String {
+    let name = &variant.ident;
+    let fields = variant.fields.iter().enumerate().map(|(index, field)| match (&field.ident, usage) {
+        (Some(name), Usage::Pattern) => format!("{name}"),
+        (Some(name), Usage::Raise) => format!("{name}: …"),
+        (None, Usage::Pattern) if variant.fields.len() == 1 => "value".into(),
+        (None, Usage::Pattern) => format!("value_{}", index + 1),
+        (None, Usage::Raise) => "…".into(),
+    });
+    let fields = fields.collect::<Vec<_>>().join(", ");
+    let (has, shape) = match variant.fields {
+        Fields::Unit => ("no fields", format!("{name}")),
+        Fields::Unnamed(_) => ("its fields in parentheses", format!("{name}({fields})")),
+        Fields::Named(_) => ("its fields in braces", format!("{name} {{ {fields} }}")),
+    };
+    match usage {
+        Usage::Pattern => format!("event `{name}` has {has}; write `{shape}`"),
+        Usage::Raise => format!("event `{name}` has {has}; write `fsm.raise({shape})`"),
+    }
+}
+
+fn group_in(fields: &TokenStream) -> Option<Group> {
+    if let Some(TokenTree::Group(group)) = fields.clone().into_iter().next() { Some(group) } else { None }
+}
+
 /// Whether a variant's `(…)` or `{…}` holds only bindings, `_` and `..`.
-fn matches_any_fields(fields: &TokenStream) -> bool {
-    let Some(TokenTree::Group(group)) = fields.clone().into_iter().next() else { return true };
-    let mut cursor = Cursor::inside(&group);
+fn matches_any_fields(group: &Group) -> bool {
+    let mut cursor = Cursor::inside(group);
     while !cursor.is_empty() {
         let word = cursor.text(0);
         let is_binding =
