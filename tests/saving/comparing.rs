@@ -58,3 +58,33 @@ fn clocks_data_and_having_started_do() {
         }
     }
 }
+
+#[test]
+fn the_derives_reach_declared_events_that_are_stored() {
+    state_machine! {
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        machine Tray() {
+            #[derive(PartialEq)]
+            events { Put(u8) }
+            State Full { defer Put; }
+        }
+    }
+    let [one, same, two] = [1, 1, 2].map(|item| {
+        let mut tray = Tray::new();
+        tray.send(TrayEvent::Put(item)).unwrap();
+        tray
+    });
+    let hasher = RandomState::new();
+    assert_eq!((one == same, one.cmp(&two), one.partial_cmp(&two)), (true, Ordering::Less, Some(Ordering::Less)));
+    assert_eq!(hasher.hash_one(one), hasher.hash_one(same));
+    assert_ne!(hasher.hash_one(one), hasher.hash_one(two));
+}
+
+#[test]
+fn events_that_are_not_stored_need_no_trait() {
+    state_machine! {
+        #[derive(PartialEq, Eq, Hash)]
+        machine Ear() { events { Noise(f32) } State Deaf { transition stay on Noise; } }
+    }
+    assert_eq!(Ear::new(), Ear::new());
+}

@@ -1,9 +1,9 @@
 //! Comparing and hashing a machine by what still matters.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
 
-use super::data::pairs;
 use super::derives::Derive;
 use super::{Expansion, generics};
 
@@ -12,31 +12,38 @@ pub(super) const COMPARISONS: [&str; 4] = ["PartialEq", "PartialOrd", "Ord", "Ha
 
 impl Expansion<'_> {
     pub(super) fn comparisons(&self) -> TokenStream {
-        let (own, other) = (self.key(&quote!(self)), self.key(&quote!(__fsm_other)));
         let impls = Derive::named(self.header, &COMPARISONS).into_iter().filter_map(|derive| {
+            let (own, other) = (quote!(self), quote!(__fsm_other));
+            let parts = self.compared_parts(&own, &derive).into_iter().zip(self.compared_parts(&other, &derive));
+            let calls = |method: &str| -> Vec<TokenStream> {
+                let call = |((span, own), (_, other)): ((Span, TokenStream), (Span, TokenStream))| {
+                    let (name, method) = (Ident::new(&derive.name, span), Ident::new(method, span));
+                    match &*derive.name {
+                        "Hash" => quote_spanned!(span=> ::core::hash::#name::#method(&#own, __fsm_hasher)),
+                        _ => quote_spanned!(span=> ::core::cmp::#name::#method(&#own, &#other)),
+                    }
+                };
+                parts.clone().map(call).collect()
+            };
             let (name, method) = match &*derive.name {
-                "PartialEq" => (
-                    quote!(::core::cmp::PartialEq),
-                    quote!(fn eq(&self, __fsm_other: &Self) -> __fsm::bool { #own == #other }),
-                ),
-                "PartialOrd" => (
-                    quote!(::core::cmp::PartialOrd),
-                    quote!(fn partial_cmp(&self, __fsm_other: &Self) -> __fsm::Option<::core::cmp::Ordering> {
-                        ::core::cmp::PartialOrd::partial_cmp(&#own, &#other)
-                    }),
-                ),
-                "Ord" => (
-                    quote!(::core::cmp::Ord),
-                    quote!(fn cmp(&self, __fsm_other: &Self) -> ::core::cmp::Ordering {
-                        ::core::cmp::Ord::cmp(&#own, &#other)
-                    }),
-                ),
-                "Hash" => (
-                    quote!(::core::hash::Hash),
-                    quote!(fn hash<__FsmHasher: ::core::hash::Hasher>(&self, __fsm_hasher: &mut __FsmHasher) {
-                        ::core::hash::Hash::hash(&#own, __fsm_hasher)
-                    }),
-                ),
+                "PartialEq" => {
+                    let calls = calls("eq");
+                    (quote!(::core::cmp::PartialEq), quote!(fn eq(&self, __fsm_other: &Self) -> __fsm::bool { #(#calls)&&* }))
+                }
+                "PartialOrd" => {
+                    let order = first_unequal(&calls("partial_cmp"), &quote!(__fsm::Some(::core::cmp::Ordering::Equal)));
+                    let method = quote!(fn partial_cmp(&self, __fsm_other: &Self) -> __fsm::Option<::core::cmp::Ordering> { #order });
+                    (quote!(::core::cmp::PartialOrd), method)
+                }
+                "Ord" => {
+                    let order = first_unequal(&calls("cmp"), &quote!(::core::cmp::Ordering::Equal));
+                    (quote!(::core::cmp::Ord), quote!(fn cmp(&self, __fsm_other: &Self) -> ::core::cmp::Ordering { #order }))
+                }
+                "Hash" => {
+                    let calls = calls("hash");
+                    let method = quote!(fn hash<__FsmHasher: ::core::hash::Hasher>(&self, __fsm_hasher: &mut __FsmHasher) { #(#calls;)* });
+                    (quote!(::core::hash::Hash), method)
+                }
                 _ => return None,
             };
             let (machine, params) = (&self.machine, self.generics.split_for_impl().0);
@@ -52,15 +59,21 @@ impl Expansion<'_> {
         impls.collect()
     }
 
-    /// All that is compared of `machine`, as one value.
-    fn key(&self, machine: &TokenStream) -> TokenStream {
+    /// All that is compared of `machine`, each part with the place to point at if it lacks the trait.
+    fn compared_parts(&self, machine: &TokenStream, derive: &Derive) -> Vec<(Span, TokenStream)> {
+        let at_derive = Span::call_site().located_at(derive.path.span());
         let mut parts = vec![
             quote!(__fsm::live::Live(#machine)),
             quote!(__fsm::Memory::parked(&#machine.cells)),
-            quote!(&#machine.mailbox),
+            quote!(#machine.mailbox),
         ];
-        parts.extend(self.data.state_slots().map(|slot| self.data.path(slot)).map(|path| quote!(&#machine.data #path)));
-        parts.extend(self.data.of_sub.keys().map(|&state| self.entered_sub(state, machine)));
-        pairs(&parts)
+        parts.extend(self.data.state_slots().map(|slot| self.data.path(slot)).map(|path| quote!(#machine.data #path)));
+        let subs = self.data.of_sub.keys().map(|&state| (self.sub_span(state), self.entered_sub(state, machine)));
+        let parts = parts.into_iter().map(|part| (at_derive, part)).chain(subs);
+        parts.map(|(span, part)| (span, quote_spanned!(span=> (#part)))).collect()
     }
+}
+
+fn first_unequal(orders: &[TokenStream], equal: &TokenStream) -> TokenStream {
+    quote!(#(match #orders { #equal => {} __fsm_order => return __fsm_order })* #equal)
 }

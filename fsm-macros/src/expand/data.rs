@@ -19,8 +19,8 @@ use super::derives::Derive;
 use super::enums::{Enum, Field, Variant};
 use super::{Expansion, generics};
 
-/// The traits that, derived for a machine, are derived for its data too.
-const FORWARDED_DERIVES: [&str; 6] = ["Copy", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash"];
+/// The traits that, derived for a machine, are derived for its data and its stored events too.
+pub(super) const FORWARDED_DERIVES: [&str; 6] = ["Copy", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash"];
 
 pub(super) struct Data {
     /// The slots of state data, then one for each sub-machine.
@@ -225,7 +225,7 @@ fn stored<'f>(fields: impl Iterator<Item = &'f resolved::Field>) -> Vec<Field> {
 }
 
 /// A balanced tree of pairs, as a type or a value. Flat tuples have the standard traits only up to twelve.
-pub(super) fn pairs(items: &[TokenStream]) -> TokenStream {
+fn pairs(items: &[TokenStream]) -> TokenStream {
     match items {
         [] => quote!(()),
         [only] => only.clone(),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use fsm_model::layout::flag;
 use fsm_model::syntax::resolved::{Alternative, Call, Code, Events, Handler, Item, Pattern, Piece, TriggerCode};
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -9,6 +10,8 @@ use syn::ext::IdentExt;
 
 use super::attrs::{attrs_named, default_doc, lint_levels, may_derive};
 use super::code::variant_of;
+use super::data::FORWARDED_DERIVES;
+use super::derives::Derive;
 use super::enums::{Enum, Variant};
 use super::{Expansion, generics, usage};
 
@@ -67,8 +70,11 @@ impl Expansion<'_> {
             variant
         });
         let lints = lint_levels(&self.header.attrs);
+        let is_stored = self.plan.uses & flag::QUEUES != 0 || self.plan.held > 0;
+        let derives = Derive::named(self.header, &FORWARDED_DERIVES);
+        let derives = derives.iter().filter(|derive| is_stored && !may_derive(attrs, &derive.name)).map(Derive::attr);
         quote! {
-            #cfgs #lints #doc #(#attrs)*
+            #cfgs #lints #doc #(#derives)* #(#attrs)*
             #[allow(dead_code, private_bounds, private_interfaces, clippy::type_repetition_in_bounds)]
             #vis enum #name #generics #bounds { #(#variants),* }
         }
