@@ -176,6 +176,23 @@ pub mod __private {
         pub use crate::live::{Guest, Live, Work, entered, lend};
     }
 
+    /// A type that can be handed to one handler after another. `How` keeps the two impls from overlapping.
+    #[diagnostic::on_unimplemented(
+        message = "a machine's context must be a reference or `Copy`, and `{Self}` is neither",
+        label = "take `&mut {Self}` or `&{Self}` instead",
+        note = "each call lends the context to several handlers in turn"
+    )]
+    pub trait Context<How> {
+        /// Does nothing but require the trait.
+        fn check(&self) {}
+    }
+
+    #[diagnostic::do_not_recommend]
+    impl<T: Copy> Context<()> for T {}
+
+    #[diagnostic::do_not_recommend]
+    impl<T: ?Sized> Context<&()> for &mut T {}
+
     /// Makes a statement of a call.
     #[inline(always)]
     pub fn discard(_: bool) {}

@@ -238,3 +238,16 @@ fn a_public_machine_may_use_private_types() {
     assert_eq!(private_types::run(&mut shared, &mut declared), 111);
     assert_eq!((shared.state(), declared.state()), (SharedState::B, DeclaredState::A));
 }
+
+#[test]
+fn an_alias_of_a_reference_is_a_reference() {
+    type Score<'a> = &'a mut u32;
+    state_machine! {
+        machine Aliased(score: Score<'_>, step: Option<u32>) {
+            State A { OnEnter { *score += 1; } OnUpdate { *score += step.unwrap_or(0); } }
+        }
+    }
+    let mut score = 0;
+    Aliased::new().process(TICK, &mut score, Some(2)).unwrap();
+    assert_eq!(score, 3);
+}

@@ -47,6 +47,18 @@ impl Expansion<'_> {
         functions.finish()
     }
 
+    /// Statements that refuse a context that a handler would move, before the borrow checker does in its own words.
+    fn context_checks(&self) -> TokenStream {
+        let params = self.inline.params.iter().enumerate();
+        let by_value = params.filter(|(_, param)| !matches!(param.ty, syn::Type::Reference(_)));
+        let checks = by_value.map(|(index, param)| {
+            let span = Span::call_site().located_at(param.ty.span());
+            let index = Index { index: index as u32, span };
+            quote_spanned!(span=> if false { __fsm::Context::check(&__fsm_context.#index); })
+        });
+        checks.collect()
+    }
+
     /// `scope` for code that runs whether or not its fuzzy state is entered.
     fn member_scope(&self, scope: Scope) -> Scope {
         let data = self.chart.lineage(scope.state).find(|&id| !self.plan.nodes[usize::from(id)].has(flag::IN_FUZZY));
@@ -244,6 +256,7 @@ impl<'e, 'a> Functions<'e, 'a> {
         let context = quote!((#(#types,)*));
         let generics = generics::declare(&expansion.inline.generics, &TokenStream::new(), &quote!(#(#impl_traits),*));
         let bounds = &expansion.inline.generics.where_clause;
+        let checks = expansion.context_checks();
         let methods = self.arms.iter().map(|(&hook, arms)| {
             let Signature { key, params, generics, result, .. } = signature(hook, expansion);
             let (name, fallback) =
@@ -254,6 +267,7 @@ impl<'e, 'a> Functions<'e, 'a> {
                     __fsm_key: #key, #params
                     fsm: &mut __fsm::Fsm<'_, Self>, __fsm_data: &mut Self::Data, __fsm_context: &mut #context,
                 ) #result {
+                    #checks
                     match __fsm_key { #arms _ => { #fallback } }
                 }
             }
