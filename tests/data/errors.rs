@@ -251,3 +251,61 @@ fn the_builder_gets_the_same_checks() {
     let empty = Blueprint::build(machine("M", Kind::Classic, [], &[]));
     assert_eq!(empty.unwrap_err().to_string(), "<builder>: error: machine `M` has no states");
 }
+
+#[test]
+fn a_value_in_the_wrong_form_is_one_error_that_says_where_it_belongs() {
+    let max = "`MaxConcurrent` is an attribute, not an element; write `<Fsm MaxConcurrent=\"…\">`";
+    let cases: &[(&[(&str, &str)], &str)] = &[
+        (&[CONCURRENT[0], ("<Fsm>", "<Fsm><MaxConcurrent>2</MaxConcurrent>")], max),
+        (&[CONCURRENT[0], ("<Fsm>", "<MaxConcurrent>2</MaxConcurrent><Fsm>")], max),
+        (&[CONCURRENT[0], ("<States>", "<States><MaxConcurrent>2</MaxConcurrent>")], max),
+        (
+            &[CONCURRENT[0], ("<FSMtype", "<FSMtype MaxConcurrent=\"2\"")],
+            "`MaxConcurrent` belongs in the opening tag of `<Fsm>`",
+        ),
+        (
+            &[(" Initial=\"YES\">", "><Initial>YES</Initial>")],
+            "`Initial` is an attribute, not an element; write `<State Initial=\"…\">`",
+        ),
+        (
+            &[("<Fsm>", "<Probabilistic>NO</Probabilistic><Fsm>")],
+            "`Probabilistic` is an attribute, not an element; write `<FSMtype Probabilistic=\"…\">`",
+        ),
+        (
+            &[("><S_Name>SHUT</S_Name>", " S_Name=\"SHUT\">")],
+            "`S_Name` is an element, not an attribute; write `<S_Name>…</S_Name>` inside `<State>`",
+        ),
+        (
+            &[("<FSMId>Door</FSMId>", ""), ("<Fsm>", "<Fsm FSMId=\"Door\">")],
+            "`FSMId` is an element, not an attribute; write `<FSMId>…</FSMId>` inside `<FSM_Machine>`",
+        ),
+        (
+            &[("<Transition>", "<Transition Events=\"PUSH\">")],
+            "`Events` is an element, not an attribute; write `<Events>…</Events>` inside `<Transition>`",
+        ),
+        (&[("Probabilistic", "Probability")], "unknown attribute `Probability`; did you mean `Probabilistic`?"),
+    ];
+    for (edits, expected) in cases {
+        let found = errors(edits);
+        assert!(found.ends_with(expected) && found.lines().count() == 1, "{expected}\n{found}");
+    }
+}
+
+#[test]
+fn a_bare_ampersand_is_told_how_to_be_written() {
+    for edit in [("CREAK", "R&D"), ("CREAK", "R & D; too"), ("\"YES\"", "\"Y&N\"")] {
+        let found = errors(&[edit]);
+        assert!(found.ends_with("; for a plain `&`, write `&amp;`"), "{found}");
+    }
+}
+
+#[test]
+fn names_that_differ_only_in_how_accents_are_encoded_are_pointed_out() {
+    for (declared, used) in [("\u{c9}", "E\u{301}"), ("FERME\u{301}", "FERM\u{c9}")] {
+        let found = errors(&[("<S_Name>SHUT", &format!("<S_Name>{declared}")), ("SHUT", used)]);
+        let hint = format!("`{declared}` looks the same, but its accents are encoded differently, so copy that one");
+        assert!(found.ends_with(&format!("unknown state `{used}`; {hint}")), "{found}");
+    }
+    let found = warnings(&[("PUSH", "\u{c9}</ID></Event><Event><ID>E\u{301}")]);
+    assert!(found.contains("is spelt almost like"), "{found}");
+}

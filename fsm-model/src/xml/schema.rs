@@ -102,12 +102,21 @@ impl Tag {
         matches!(self, State | Transition | Event)
     }
 
-    /// The element at or below this one in which an element called `name` belongs.
-    pub fn home_of(self, name: &str) -> Option<Tag> {
-        match find(self.children(), name) {
-            Some(_) => Some(self),
-            None => self.children().iter().find_map(|child| child.home_of(name)),
+    /// The element at or below this one in which an element or attribute called `name` belongs, and that tag.
+    pub fn locate(self, name: &str) -> Option<(Tag, Tag)> {
+        match find(self.children(), name).or_else(|| find(self.attributes(), name)) {
+            Some(tag) => Some((self, tag)),
+            None => self.children().iter().find_map(|child| child.locate(name)),
         }
+    }
+
+    /// Whether `tag` belongs directly in this element.
+    pub fn holds(self, tag: Tag) -> bool {
+        self.children().contains(&tag) || self.attributes().contains(&tag)
+    }
+
+    pub fn is_attribute(self) -> bool {
+        matches!(self, Probabilistic | MaxConcurrent | Initial)
     }
 }
 

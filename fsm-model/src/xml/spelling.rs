@@ -4,6 +4,8 @@ use alloc::{format, string::String, vec::Vec};
 use core::hash::BuildHasher;
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::lower::{Flat, Role};
 use super::problem::{Log, quoted};
 use crate::definition::Word;
@@ -14,10 +16,14 @@ const LENGTHS: core::ops::RangeInclusive<usize> = 4..=64;
 
 /// The end of a message about the unknown `name`: the nearest candidate, if any is near.
 pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    let candidates: Vec<_> = candidates.into_iter().collect();
+    if let Some(twin) = candidates.iter().find(|&&other| other != name && other.nfd().eq(name.nfd())) {
+        return format!("; {} looks the same, but its accents are encoded differently, so copy that one", quoted(twin));
+    }
     nearest(name, candidates).map_or_else(String::new, |near| format!("; did you mean {}?", quoted(near)))
 }
 
-/// Warns of two names in one role that differ by a letter, or by letter case alone.
+/// Warns of two names in one role that differ by a letter, or by letter case or the encoding of accents alone.
 pub(super) fn check(flat: &Flat, log: &mut Log) {
     for role in Role::ALL {
         let mut counts = HashMap::<&str, usize>::new();
@@ -38,7 +44,7 @@ pub(super) fn check(flat: &Flat, log: &mut Log) {
 
 /// Takes linear time: two names are a letter apart only if leaving one out of either or both makes them equal.
 fn similar<'a>(names: &[&'a Word]) -> Vec<(&'a Word, &'a Word)> {
-    let lowercase: Vec<String> = names.iter().map(|name| name.text.to_lowercase()).collect();
+    let lowercase: Vec<String> = names.iter().map(|name| name.text.to_lowercase().nfc().collect()).collect();
     let (mut seen, mut pairs, mut shortened) = (HashMap::new(), Vec::new(), String::new());
     for (index, name) in lowercase.iter().enumerate() {
         let gaps = name.match_indices(char::is_alphabetic).map(|(at, letter)| at..at + letter.len());

@@ -3,8 +3,10 @@
 use alloc::{borrow::Cow, format, string::String, string::ToString, sync::Arc, vec, vec::Vec};
 use core::{error::Error, ops::Range};
 
+use quick_xml::errors::IllFormedError;
+use quick_xml::escape::{EscapeError, unescape};
 use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion, escape::unescape, name::QName};
+use quick_xml::{Reader, XmlVersion, name::QName};
 
 use super::place::{Place, Source};
 use super::problem::{Log, quoted};
@@ -19,7 +21,7 @@ pub(super) struct Node<'a> {
     pub span: Range<usize>,
     pub text: Cow<'a, str>,
     pub children: Vec<Node<'a>>,
-    /// Its name was unknown, and `tag` is only the nearest.
+    /// It was misspelt or out of place, and `tag` is what it most likely meant.
     is_guess: bool,
 }
 
@@ -36,12 +38,39 @@ impl<'a> Node<'a> {
     pub fn items(&self, list: Tag) -> &[Self] {
         self.child(list).map_or(&[], |list| &list.children)
     }
+
+    fn take_strays(&mut self, strays: &mut Vec<Self>) {
+        self.children.iter_mut().for_each(|child| child.take_strays(strays));
+        strays.extend(self.children.extract_if(.., |child| !self.tag.holds(child.tag)));
+    }
+
+    /// Gives `stray` back if no element here should hold it. Of several states or transitions, none is known to.
+    fn adopt(&mut self, stray: Self) -> Option<Self> {
+        if self.tag.holds(stray.tag) && (self.tag != Tag::File || self.child(Tag::Machine).is_none()) {
+            if self.child(stray.tag).is_none() {
+                self.children.push(stray);
+            }
+            return None;
+        }
+        let mut unique = self.children.iter_mut().filter(|child| !child.tag.may_repeat());
+        unique.try_fold(stray, |stray, child| child.adopt(stray))
+    }
 }
 
 /// Whether `node` can be the only one of its tag among `siblings`. A guess gives way to a name that is spelt right.
 fn make_room(siblings: &mut Vec<Node>, node: &Node) -> bool {
     siblings.retain(|sibling| node.is_guess || !sibling.is_guess || sibling.tag != node.tag);
     siblings.iter().all(|sibling| sibling.tag != node.tag)
+}
+
+/// Moves each value that was reported as out of place to the element that lacks it, so that it is not missed too.
+fn rehome(mut file: Node) -> Node {
+    let mut strays = Vec::new();
+    file.take_strays(&mut strays);
+    for stray in strays {
+        file.adopt(stray);
+    }
+    file
 }
 
 /// Whether the text is some other kind of file, whose every line would be an error.
@@ -69,7 +98,7 @@ pub(super) fn parse<'a>(source: &'a Arc<Source>, log: &mut Log) -> Option<Node<'
         let event = reader.read_event();
         let span = start..reader.buffer_position() as usize;
         let result = match event {
-            Ok(Event::Eof) if parser.open.is_empty() => return parser.nodes.pop(),
+            Ok(Event::Eof) if parser.open.is_empty() => return parser.nodes.pop().map(rehome),
             Ok(event) => parser.take(event, span),
             Err(error) => Err(malformed(reader.error_position() as usize, &error)),
         };
@@ -84,8 +113,12 @@ pub(super) fn parse<'a>(source: &'a Arc<Source>, log: &mut Log) -> Option<Node<'
 /// What stops the parse.
 type Fatal = (Range<usize>, String);
 
-fn malformed(at: usize, error: &dyn Error) -> Fatal {
-    (at..at + 1, format!("malformed XML: {}", error.source().unwrap_or(error)))
+fn malformed(at: usize, error: &(dyn Error + 'static)) -> Fatal {
+    let cause = error.source().unwrap_or(error);
+    let is_reference =
+        cause.is::<EscapeError>() || matches!(cause.downcast_ref(), Some(IllFormedError::UnclosedReference));
+    let fix = if is_reference { "; for a plain `&`, write `&amp;`" } else { "" };
+    (at..at + 1, format!("malformed XML: {cause}{fix}"))
 }
 
 /// No file of the format nests nearly so deep.
@@ -148,8 +181,13 @@ impl<'a> Parser<'a, '_> {
         let name = &self.source.text[span.clone()];
         let parent = self.current()?.tag;
         let exact = find(parent.children(), name);
-        let tag = exact.or_else(|| match Tag::Machine.home_of(name) {
-            Some(home) => {
+        let tag = exact.or_else(|| match Tag::Machine.locate(name) {
+            Some((home, tag)) if tag.is_attribute() => {
+                let fix = format!("write `<{} {}=\"…\">`", home.name(), tag.name());
+                self.error(span.clone(), format!("`{}` is an attribute, not an element; {fix}", tag.name()));
+                Some(tag)
+            }
+            Some((home, _)) => {
                 self.error(span.clone(), format!("{} belongs directly inside {}", element(name), element(home.name())));
                 None
             }
@@ -175,6 +213,22 @@ impl<'a> Parser<'a, '_> {
         find(known, nearest(name, names())?)
     }
 
+    /// Reports an attribute that `owner` does not take, and gives the tag to read it as.
+    fn stray_attribute(&mut self, owner: Tag, name: &str, span: Range<usize>) -> Option<Tag> {
+        let is_slip = nearest(name, owner.attributes().iter().map(|tag| tag.name())).is_some();
+        let Some((home, tag)) = Tag::Machine.locate(name).filter(|_| !is_slip) else {
+            return self.guess(owner.attributes(), "attribute", name, span);
+        };
+        let (name, home) = (tag.name(), element(home.name()));
+        let message = if tag.is_attribute() {
+            format!("`{name}` belongs in the opening tag of {home}")
+        } else {
+            format!("`{name}` is an element, not an attribute; write `<{name}>…</{name}>` inside {home}")
+        };
+        self.error(span, message);
+        tag.children().is_empty().then_some(tag)
+    }
+
     fn attributes(&mut self, tag: Tag, element: &BytesStart, span: Range<usize>) -> Result<Vec<Node<'a>>, Fatal> {
         let mut nodes: Vec<Node> = Vec::new();
         for attribute in element.attributes().with_checks(false) {
@@ -186,11 +240,8 @@ impl<'a> Parser<'a, '_> {
             }
             let start = span.start + 1 + (name.as_ptr().addr() - element.as_ptr().addr());
             let span = start..start + name.len();
-            let known = tag.attributes();
-            let exact = find(known, name);
-            let Some(tag) = exact.or_else(|| self.guess(known, "attribute", name, span.clone())) else {
-                continue;
-            };
+            let exact = find(tag.attributes(), name);
+            let Some(tag) = exact.or_else(|| self.stray_attribute(tag, name, span.clone())) else { continue };
             let node = Node { is_guess: exact.is_none(), ..Node::new(tag, span.clone()) };
             if !make_room(&mut nodes, &node) {
                 if !node.is_guess {
