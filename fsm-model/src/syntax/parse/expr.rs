@@ -146,6 +146,7 @@ impl Scan {
             "{" if !self.takes_blocks && !are_fields(cursor) => return false,
             "(" | "[" | "{" | "?" => self.is_in_type = false,
             "#" => return false,
+            "else" if !self.takes_blocks => return false,
             word if INFIXES.contains(&word) => (self.has_operand, self.is_in_type) = (false, word == "as"),
             _ if !matches!(cursor.tree(0), Some(TokenTree::Punct(_))) => return false,
             symbol => {

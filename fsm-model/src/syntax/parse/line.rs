@@ -65,6 +65,12 @@ fn not_a_clause(cursor: &Cursor) -> Error {
     let message = if is_arrow(cursor) {
         "a line names only its target, and stands in the state that it leaves; write `transition Target on Event;`"
             .into()
+    } else if word == "else" {
+        let target =
+            if cursor.is_word(1) && !matches!(cursor.text(1), "if" | "transition") { cursor.text(1) } else { "Other" };
+        format!(
+            "a line has no `else`; end it with `;` and add a second line, `transition {target} …;`, as the first line that matches wins"
+        )
     } else if cursor.is("{") {
         "write `do` before the block that a transition runs".into()
     } else if cursor.is(",") || (cursor.is_word(0) && cursor.begins_line() && nearest(word, keyword::CLAUSES).is_none())
