@@ -7,6 +7,7 @@ mod lifetimes;
 mod macros;
 mod names;
 mod places;
+mod shadowing;
 pub mod strict;
 mod traits;
 

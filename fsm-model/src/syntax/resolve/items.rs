@@ -58,7 +58,7 @@ impl Resolver<'_> {
     /// `handlers` holds those that a state may have only once.
     fn item(&mut self, item: ast::Item, handlers: &mut BTreeMap<&'static str, Span>) -> Option<Item> {
         let resolved = match item.kind {
-            ItemKind::Line(line) => self.line(*line, &item.tokens).map(|line| Item::Line(Box::new(line))),
+            ItemKind::Line(line) => self.line(*line).map(|line| Item::Line(Box::new(line))),
             ItemKind::Defer(pattern) => self.covers(&pattern, &[]).map(|covers| {
                 self.add_taker(item.span, None, covers, false);
                 Item::Defer(pattern)

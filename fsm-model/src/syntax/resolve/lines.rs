@@ -2,7 +2,7 @@
 
 use alloc::{format, string::String, vec, vec::Vec};
 
-use proc_macro2::{Span, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenTree};
 
 use super::Resolver;
 use super::code::Place;
@@ -22,10 +22,10 @@ struct Branch<'a> {
 }
 
 impl Resolver<'_> {
-    pub fn line(&mut self, mut line: ast::Line, tokens: &[TokenTree]) -> Option<Line> {
+    pub fn line(&mut self, mut line: ast::Line) -> Option<Line> {
         let earlier_faults = self.report.count();
         let unfinished = line.unfinished.take().filter(|_| !line.is_faulty);
-        let resolved = self.checked_line(line, tokens);
+        let resolved = self.checked_line(line);
         if let Some(error) = unfinished {
             // The part that is still to be typed may name any event.
             self.events.may_all_be_handled = true;
@@ -37,10 +37,10 @@ impl Resolver<'_> {
     }
 
     /// Resolves every part before giving up on any, so that all its faults are reported.
-    fn checked_line(&mut self, mut line: ast::Line, tokens: &[TokenTree]) -> Option<Line> {
+    fn checked_line(&mut self, mut line: ast::Line) -> Option<Line> {
         let place = |usual| if line.by.is_some() { Place::By } else { usual };
         let (in_guard, in_action, in_value) = (place(Place::Guard), place(Place::Action), place(Place::Expression));
-        let targets = self.targets(&line).filter(|targets| self.check_line_values(&line, targets, tokens));
+        let targets = self.targets(&line).filter(|targets| self.check_line_values(&line, targets));
         let trigger = self.trigger(line.trigger.take());
         let branches = branches(&line.goal);
         let codes: Vec<_> = branches.iter().map(|branch| self.branch_code(branch, &in_value)).collect();
@@ -72,9 +72,13 @@ impl Resolver<'_> {
         Some(Line { goal, trigger, chance, guard, by, action })
     }
 
-    fn check_line_values(&mut self, line: &ast::Line, targets: &[Target], tokens: &[TokenTree]) -> bool {
-        if line.by.is_some() {
-            return self.check_member_values(tokens);
+    fn check_line_values(&mut self, line: &ast::Line, targets: &[Target]) -> bool {
+        if let Some((_, factor)) = &line.by {
+            let chance = if let Some(ast::Chance::Computed(tokens)) = &line.chance { Some(tokens) } else { None };
+            let exprs = [chance, line.guard.as_ref(), Some(factor)].into_iter().flatten();
+            let exprs = exprs.map(|tokens| Group::new(Delimiter::Brace, tokens.iter().cloned().collect()));
+            let code: Vec<_> = exprs.chain(line.action.clone()).map(TokenTree::Group).collect();
+            return self.check_member_values(&code);
         }
         let Some(block) = &line.action else { return true };
         let alternatives = match &line.trigger {

@@ -11,6 +11,7 @@ mod params;
 mod regions;
 mod request;
 mod states;
+mod uses;
 mod values;
 
 use alloc::{collections::BTreeMap, collections::BTreeSet, format, string::String, vec::Vec};

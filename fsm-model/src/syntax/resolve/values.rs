@@ -1,19 +1,17 @@
 //! The parameters and locals that code may use.
 
-use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
+use alloc::{format, vec::Vec};
 
-use proc_macro2::{Span, TokenTree};
+use proc_macro2::TokenTree;
 use syn::Type;
 
-use super::Resolver;
+use super::{Resolver, uses};
 use crate::chart::{Id, Region, Target};
 use crate::check::route;
-use crate::syntax::cursor::{Cursor, trees, visit_words};
+use crate::layout::routes::domain;
+use crate::syntax::cursor::visit_words;
 use crate::syntax::resolved::Field;
 use crate::syntax::text;
-
-/// For each name, where it is first used, or `None` if something in the same code may bind it.
-type Uses = BTreeMap<String, Option<Span>>;
 
 impl Resolver<'_> {
     /// Whether a field has a type. Code that mentions one without is left out, as it could not compile.
@@ -41,11 +39,12 @@ impl Resolver<'_> {
     /// Whether a `do` block keeps off the data of the states that its line exits. `pattern` may bind other names.
     pub fn check_action_values(&mut self, targets: &[Target], block: &[TokenTree], pattern: &[TokenTree]) -> bool {
         let (chart, source) = (self.chart(), self.source);
-        let exited = targets.iter().filter_map(|&target| match target {
-            Target::State(target) => Some(route::below(chart, route::turn(chart, source, target), source).count()),
-            _ => None,
-        });
-        self.check_values(exited.max().unwrap_or(0), block, pattern, "which has exited by the time that `do` runs")
+        let left = targets.iter().map(|&target| route::below(chart, domain(chart, source, target), source).count());
+        let why = match targets {
+            [Target::Push(_)] => "which is suspended by the time that `do` runs",
+            _ => "which has exited by the time that `do` runs",
+        };
+        self.check_values(left.max().unwrap_or(0), block, pattern, why)
     }
 
     /// Reports sure uses of the data of the innermost `hidden` states. The compiler reports any others.
@@ -56,8 +55,7 @@ impl Resolver<'_> {
         if hidden.iter().all(|&id| names(id).is_empty()) {
             return true;
         }
-        let mut uses = Uses::new();
-        find_uses(tokens, &mut uses);
+        let mut uses = uses::find(tokens);
         visit_words(binders, &mut |word, _| _ = uses.remove(&text::name(word)));
         visible.iter().flat_map(|&id| names(id)).for_each(|name| _ = uses.remove(name));
         let earlier_faults = self.report.count();
@@ -67,26 +65,5 @@ impl Resolver<'_> {
             self.report.error(span, format!("`{name}` belongs to `{owner}`, {why}; keep the value in `{outer}`"));
         }
         self.report.count() == earlier_faults
-    }
-}
-
-/// `*name` and `name.` never bind a name.
-fn find_uses(tokens: &[TokenTree], uses: &mut Uses) {
-    let mut cursor = Cursor::new(tokens.iter().cloned());
-    while let Some(tree) = cursor.tree(0) {
-        match tree {
-            TokenTree::Group(group) => find_uses(&trees(group.stream()), uses),
-            TokenTree::Ident(word)
-                if cursor.text_before(1) != "." && (cursor.text_before(2), cursor.text_before(1)) != (":", ":") =>
-            {
-                let is_value = !matches!(cursor.text(1), "(" | "!" | ":");
-                let is_use =
-                    (cursor.text_before(1) == "*" && is_value) || (cursor.text(1) == "." && cursor.text(2) != ".");
-                let first = uses.entry(text::name(word)).or_insert(Some(word.span()));
-                *first = first.filter(|_| is_use);
-            }
-            _ => {}
-        }
-        cursor.skip(1);
     }
 }
