@@ -2,6 +2,11 @@
 
 #[test]
 fn compile_errors() {
+    // A machine's file is relative to the crate that trybuild makes.
+    let project = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("../tests/trybuild/fsm-workspace");
+    std::fs::create_dir_all(&project).unwrap();
+    std::fs::copy("examples/machines/stack.xml", project.join("stack.xml")).unwrap();
+
     trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
 }
 

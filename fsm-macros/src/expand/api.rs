@@ -36,8 +36,9 @@ impl Expansion<'_> {
     }
 
     /// A type from which the compiler infers bounds such as `T: 'a`, since it does not look into associated types.
+    /// As the last field, it also makes the machine `Sized` in the `impl` that chooses its mailbox.
     fn outlives_marker(&self) -> Option<TokenStream> {
-        self.generics.lifetimes().next()?;
+        self.generics.params.first()?;
         let event = (!matches!(self.inline.events, Events::None)).then(|| self.event_type());
         let types = generics::stored_types(self.inline).map(ToTokens::to_token_stream).chain(event);
         Some(quote!(::core::marker::PhantomData<fn() -> (#(#types,)*)>))

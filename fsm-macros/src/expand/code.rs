@@ -14,7 +14,7 @@ fn handle(span: Span) -> Ident {
 }
 
 /// The path of a variant, placed so that an error in its arguments points at `span` and not at the whole macro.
-pub(super) fn variant_of(owner: &str, variant: &Ident, span: Span) -> TokenStream {
+fn variant_of(owner: &str, variant: &Ident, span: Span) -> TokenStream {
     let (owner, mut variant) = (Ident::new(owner, span), variant.clone());
     variant.set_span(span);
     quote_spanned!(span=> #owner::#variant)
@@ -54,9 +54,14 @@ impl Expansion<'_> {
                 quote!(__fsm::discard(__fsm::Fsm::__move(#factor, #edge, #fsm)))
             }
             Call::Raise(variant, fields) => {
-                let fields = self.code(fields);
+                let (fields, span) = (self.code(fields), Span::call_site().located_at(variant.span()));
+                let generics = self.event_generics();
+                let arguments = generics.split_for_impl().1;
                 let variant = variant_of("__FsmEvent", variant, variant.span());
-                quote!(__fsm::Fsm::__raise(#variant #fields, #fsm))
+                // With the type stated, a variant that lacks its fields is reported here and not on the whole macro.
+                let event =
+                    quote_spanned!(span=> { let __fsm_value: __FsmEvent #arguments = #variant #fields; __fsm_value });
+                quote!(__fsm::Fsm::__raise(#event, #fsm))
             }
             Call::IsIn(state) => quote!(#fsm.is_in(#state)),
             Call::Faulty => quote!(::core::unreachable!()),

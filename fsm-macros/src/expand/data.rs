@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use fsm_model::chart::Id;
 use fsm_model::layout::{Plan, flag, share};
-use fsm_model::syntax::resolved::{self, Body, Inline};
+use fsm_model::syntax::resolved::{self, Body, Inline, SubMachine};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::Index;
@@ -49,7 +49,8 @@ impl Data {
                 args.push(Variant::new(body.name.clone(), stored(body.params.iter())));
             }
             if let Some(sub) = &body.sub_machine {
-                let machine = &sub.ty;
+                let machine =
+                    sub_alias(inline, node.id, sub).map_or_else(|| sub.ty.to_token_stream(), |alias| quote!(#alias));
                 // Even with no history here, this machine may run inside one with `history deep`.
                 let recall = quote!(__fsm::nested::Recall<#machine>);
                 let fields = [quote!(#machine), recall].into_iter().enumerate();
@@ -108,8 +109,14 @@ impl Data {
 
 impl Expansion<'_> {
     pub(super) fn data_items(&self) -> TokenStream {
-        let derives: Vec<_> = Derive::named(self.header, &FORWARDED_DERIVES).iter().map(Derive::attr).collect();
-        let items = self.data.slots.iter().chain([&self.data.args]).map(|shape| {
+        let derives = |names| Derive::named(self.header, names).iter().map(Derive::attr).collect::<Vec<_>>();
+        // A sub-machine is compared apart from its slot, which needs only what the machine's own derives look into.
+        let is_eq = !derives(&["Eq"]).is_empty();
+        let (of_data, of_subs) =
+            (derives(&FORWARDED_DERIVES), derives(if is_eq { &["Copy", "PartialEq", "Eq"] } else { &["Copy"] }));
+        let sub_slots = self.data.state_slots().end..self.data.slots.len();
+        let items = self.data.slots.iter().chain([&self.data.args]).enumerate().map(|(index, shape)| {
+            let derives = if sub_slots.contains(&index) { &of_subs } else { &of_data };
             let Enum { name, generics, variants } = shape;
             let variants = variants.iter().map(|Variant { name, fields, .. }| {
                 let types = fields.iter().map(|field| &field.ty);
@@ -124,7 +131,12 @@ impl Expansion<'_> {
                 #debug
             }
         });
-        items.collect()
+        let aliases = self.data.of_sub.keys().filter_map(|&state| {
+            let sub = self.body(state).sub_machine.as_ref()?;
+            let (alias, ty) = (sub_alias(self.inline, state, sub)?, &sub.ty);
+            Some(quote!(type #alias = <#ty as __fsm::nested::Checked<{ <#ty as __fsm::nested::Inline>::PROOF }>>::Machine;))
+        });
+        items.chain(aliases).collect()
     }
 
     /// The pattern or expression of a state's variant, and the place of its slot.
@@ -203,6 +215,12 @@ impl Expansion<'_> {
         });
         quote!(match __fsm_state { #(#arms)* _ => {} })
     }
+}
+
+/// The alias that stands for a sub-machine once it is known to be one. A constant cannot check a generic type.
+fn sub_alias(inline: &Inline, state: Id, sub: &SubMachine) -> Option<Ident> {
+    let span = Span::call_site().located_at(sub.ty.span());
+    (!generics::is_generic(&inline.generics, &sub.ty)).then(|| format_ident!("__FsmSub{state}", span = span))
 }
 
 /// The variant of a slot that no state is using.

@@ -1,7 +1,7 @@
 //! `Debug` for a machine: its active states, and what the entered ones hold.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 
 use super::Expansion;
 use super::data::vacant;
@@ -22,13 +22,12 @@ impl Expansion<'_> {
             let value = quote!(match &self.data #path { #name::#vacant() => __fsm::None, __fsm_slot => __fsm::Some(__fsm_slot) });
             (shape.ty(), value)
         });
-        let subs = self.chart.ids().filter_map(|state| {
-            let (ty, sub) =
-                (self.body(state).sub_machine.as_ref()?.ty.to_token_stream(), self.entered_sub(state, &quote!(self)));
-            Some((
-                ty,
+        let subs = self.data.sub_types().map(|(state, ty)| {
+            let sub = self.entered_sub(state, &quote!(self));
+            (
+                ty.clone(),
                 quote!(match #sub { __fsm::Some(__fsm_sub) => __fsm::Some(__fsm_sub), __fsm::None => __fsm::None }),
-            ))
+            )
         });
         slots.chain(subs)
     }

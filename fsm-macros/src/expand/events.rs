@@ -9,7 +9,6 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use super::attrs::{attrs_named, default_doc, lint_levels, may_derive};
-use super::code::variant_of;
 use super::data::FORWARDED_DERIVES;
 use super::derives::Derive;
 use super::enums::{Enum, Variant};
@@ -154,15 +153,21 @@ impl Expansion<'_> {
                     Some(&Piece::Group(delimiter, span, _)) => any_fields(delimiter, span),
                     _ => TokenStream::new(),
                 };
-                let variant = variant_of("__FsmEvent", name, name.span());
+                let variant = self.variant_path(name);
                 add(name, quote!(#variant #fields));
             });
         }
         variants
     }
 
-    /// A variant as a pattern, spelt and placed so that the compiler's errors speak of the user's code.
+    /// A name alone matches any fields.
     fn variant_pattern(&self, name: &Ident, fields: &TokenStream) -> TokenStream {
+        let path = self.variant_path(name);
+        if fields.is_empty() { quote!(#path { .. }) } else { quote!(#path #fields) }
+    }
+
+    /// A variant's path, spelt and placed so that the compiler's errors speak of the user's code.
+    fn variant_path(&self, name: &Ident) -> TokenStream {
         let span = name.span();
         let (root, mut path) = match &self.inline.events {
             Events::Declared { .. } => (None, vec![self.event_enum_name()]),
@@ -173,8 +178,7 @@ impl Expansion<'_> {
             _ => (None, vec![Ident::new("__FsmEvent", span)]),
         };
         path.iter_mut().for_each(|segment| segment.set_span(segment.span().located_at(span)));
-        let fields = if fields.is_empty() { quote_spanned!(span=> { .. }) } else { fields.clone() };
-        quote_spanned!(span=> #root #(#path::)* #name #fields)
+        quote_spanned!(span=> #root #(#path::)* #name)
     }
 
     fn alternatives(&self, pattern: &Pattern) -> TokenStream {

@@ -187,8 +187,7 @@ impl Expansion<'_> {
         let (method, borrow) = derive.pick((quote!(write), quote!(&)), (quote!(read), quote!(&mut)));
         let holders = self.holders(derive);
         let arms = holders.iter().map(|holder| holder.arm(derive));
-        let subs: Vec<_> =
-            self.chart.ids().filter_map(|state| Some((state, &self.body(state).sub_machine.as_ref()?.ty))).collect();
+        let subs: Vec<_> = self.data.sub_types().collect();
         let sub_arms = subs.iter().map(|(state, ty)| {
             let bind = self.bind_sub(*state, &borrow);
             quote! {
@@ -202,8 +201,9 @@ impl Expansion<'_> {
         let mail_call = quote_spanned!(span=> #mail::#method(#borrow self.mailbox, __fsm_part, __fsm_map));
 
         // A type with no parameters is checked in the body, so that a fault is an error here and not where it is used.
-        let types = holders.iter().flat_map(|holder| &holder.fields).map(|field| (&field.ty, derive.bound()));
-        let bounds = types.chain(subs.iter().map(|&(_, ty)| (ty, name.clone())));
+        let types =
+            holders.iter().flat_map(|holder| &holder.fields).map(|field| (field.ty.to_token_stream(), derive.bound()));
+        let bounds = types.chain(subs.iter().map(|&(_, ty)| (ty.clone(), name.clone())));
         let bounds = bounds.filter(|(ty, _)| generics::is_generic(&self.generics, ty));
         let mut bounds: TokenStream = bounds.map(|(ty, bound)| quote!(#ty: #bound,)).collect();
         if generics::is_generic(&self.generics, &self.event_type()) {

@@ -12,9 +12,9 @@ mod resolve;
 pub mod resolved;
 mod text;
 
-use alloc::{boxed::Box, format, vec, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeSet, format, string::String, vec, vec::Vec};
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 
 use self::cursor::Cursor;
 use self::report::Report;
@@ -36,7 +36,7 @@ pub fn parse(tokens: TokenStream) -> Invocation {
         let source = match source {
             ast::Source::File(path) => Source::File(path),
             ast::Source::Inline(machine) => {
-                let mut inline = resolve::machine(*machine, &mut report);
+                let mut inline = resolve::machine(*machine, &hosts_of(&machines, &header.name), &mut report);
                 inline.has_errors = report.count() > earlier_faults;
                 Source::Inline(Box::new(inline))
             }
@@ -53,7 +53,26 @@ pub fn parse(tokens: TokenStream) -> Invocation {
 
 /// An earlier machine of the same name, unless `cfg` may choose between them.
 fn namesake<'a>(machines: &'a [Machine], header: &Header) -> Option<&'a Header> {
-    let is_sure = |header: &Header| !header.attrs.iter().any(|attr| attr.path().is_ident("cfg"));
     let mut headers = machines.iter().map(|machine| &machine.header);
     headers.find(|other| other.name == header.name && is_sure(other) && is_sure(header))
+}
+
+/// Whether no `cfg` can drop the machine.
+fn is_sure(header: &Header) -> bool {
+    !header.attrs.iter().any(|attr| attr.path().is_ident("cfg"))
+}
+
+/// The names of the machines that run `name`, directly or through others.
+fn hosts_of(machines: &[Machine], name: &Ident) -> BTreeSet<String> {
+    let (mut hosts, mut pending) = (BTreeSet::new(), vec![text::name(name)]);
+    while let Some(guest) = pending.pop() {
+        for Machine { header, source } in machines.iter().filter(|machine| is_sure(&machine.header)) {
+            let Source::Inline(inline) = source else { continue };
+            let mut subs = inline.bodies.iter().filter_map(|body| text::local_name(&body.sub_machine.as_ref()?.ty));
+            if subs.any(|sub| sub == guest) && hosts.insert(text::name(&header.name)) {
+                pending.push(text::name(&header.name));
+            }
+        }
+    }
+    hosts
 }

@@ -108,3 +108,10 @@ fn is_operator(symbols: &str) -> bool {
     const OPERATORS: &str = ":: .. ..= -> => && || << >> == != <= >= += -= *= /= %= ^= &= |= <<= >>=";
     OPERATORS.split(' ').any(|operator| operator == symbols)
 }
+
+/// The name of a type that is written without a module, whatever its arguments.
+pub fn local_name(ty: &syn::Type) -> Option<String> {
+    let syn::Type::Path(syn::TypePath { qself: None, path, .. }) = ty else { return None };
+    let only = path.segments.first().filter(|_| path.segments.len() == 1 && path.leading_colon.is_none())?;
+    Some(name(&only.ident))
+}

@@ -158,6 +158,30 @@ pub trait Shares<E>: Model {
     fn mail(mail: Mail<'_, E>) -> Mail<'_, Self::Event>;
 }
 
+/// A machine that is written in the macro.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot run as a sub-machine",
+    label = "this is not a machine with states written in `state_machine!`",
+    note = "a machine `from` a file runs only inside another file, by `S_Fsm`; here, keep it in a local and call its `update` in `OnUpdate`"
+)]
+pub trait Inline {
+    /// The argument of [`Checked`].
+    const PROOF: bool = true;
+}
+
+/// Gives a sub-machine's type back. If the proof does not compile, the type is unknown and causes no further errors.
+pub trait Checked<const PROOF: bool> {
+    /// `Self`.
+    type Machine;
+}
+
+impl<M, const PROOF: bool> Checked<PROOF> for M {
+    type Machine = M;
+}
+
+#[diagnostic::do_not_recommend]
+impl<M: Stores> Inline for M {}
+
 /// Whether a machine stores events, as a type: an array's length cannot depend on a generic sub-machine, but a type can.
 pub trait Stores {
     /// [`Wants`] with the answer.

@@ -30,6 +30,8 @@ use crate::draft::Draft;
 
 struct Resolver<'r> {
     report: &'r mut Report,
+    /// The earlier machines that run this one, directly or through others.
+    hosts: &'r BTreeSet<String>,
     draft: Draft<Span>,
     facts: Facts<Span>,
     /// The states that a request may name.
@@ -57,8 +59,8 @@ struct Resolver<'r> {
     overfull: Option<Id>,
 }
 
-pub fn machine(mut machine: ast::Machine, report: &mut Report) -> Inline {
-    let mut resolver = Resolver::new(report);
+pub fn machine(mut machine: ast::Machine, hosts: &BTreeSet<String>, report: &mut Report) -> Inline {
+    let mut resolver = Resolver::new(hosts, report);
     let mut pending = resolver.declare_states(machine.root);
     for param in &mut machine.params {
         resolver.value_names[usize::from(ROOT)].push(text::name(&param.name));
@@ -78,10 +80,11 @@ pub fn machine(mut machine: ast::Machine, report: &mut Report) -> Inline {
 }
 
 impl<'r> Resolver<'r> {
-    fn new(report: &'r mut Report) -> Self {
+    fn new(hosts: &'r BTreeSet<String>, report: &'r mut Report) -> Self {
         let draft = Draft::default();
         Self {
             report,
+            hosts,
             facts: Facts::of(&draft),
             draft,
             ids: BTreeMap::new(),

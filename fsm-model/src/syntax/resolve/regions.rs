@@ -166,6 +166,7 @@ impl Resolver<'_> {
         let Some((span, (ty, _))) = &settings.sub_machine else { return };
         let name = text::source(&trees(ty.to_token_stream()));
         self.events.may_all_be_handled = true;
+        let (own_name, local_name) = (self.name(ROOT), text::local_name(ty));
         let message = if id == ROOT {
             format!("a sub-machine runs inside a state; write `State Name {{ machine {name}(…); }}`")
         } else if has_children {
@@ -173,8 +174,13 @@ impl Resolver<'_> {
                 "`{}` has states of its own, so it cannot run a sub-machine; move this into a state that has none",
                 self.name(id)
             )
-        } else if name == self.name(ROOT) {
-            format!("`{name}` cannot run itself as a sub-machine, as it would be of infinite size")
+        } else if local_name.as_deref() == Some(own_name) {
+            format!("`{own_name}` cannot run itself as a sub-machine, as it would be of infinite size")
+        } else if let Some(host) = local_name.filter(|name| self.hosts.contains(name)) {
+            let fix = "to go back to the host, enter a `final` state and take `on done` there";
+            format!(
+                "`{own_name}` cannot run `{host}`, which runs `{own_name}`, as they would be of infinite size; {fix}"
+            )
         } else {
             self.state_mut(id).sub_machine = Some(name);
             return;
