@@ -93,8 +93,8 @@ fn the_inbox_reaches_what_the_senders_commands_have_yet_to_make() {
         |commands, _| commands.spawn((Door::new(), Label("new"))).id(),
         |commands, bare| commands.entity(bare).insert((Door::new(), Label("new"))).id(),
     ];
-    for (make, is_before) in ways.into_iter().flat_map(|way| [(way, true), (way, false)]) {
-        let mut app = door_app();
+    for (make, is_added_first) in ways.into_iter().flat_map(|way| [(way, true), (way, false)]) {
+        let mut app = app();
         let bare = spawn(&mut app, ());
         let build = move |mut commands: Commands, mut inbox: ResMut<Inbox<Door>>| {
             let door = make(&mut commands, bare);
@@ -102,9 +102,14 @@ fn the_inbox_reaches_what_the_senders_commands_have_yet_to_make() {
             inbox.broadcast(DoorEvent::Knock(2));
             inbox.send(door, DoorEvent::Knock(3));
         };
-        // Either order that an unordered system may get, with no sync point of its own.
-        let (build, doors) = (build.run_if(run_once), MachineSystems::of::<Door>());
-        app.add_systems(Update, if is_before { build.before_ignore_deferred(doors) } else { build.after(doors) });
+        // Any ordering would bring a sync point of its own.
+        let builder = move |app: &mut App| _ = app.add_systems(Update, build.run_if(run_once));
+        let doors = MachinePlugin::<Door, (&Label, ResMut<Log>)>::new(Update);
+        if is_added_first {
+            app.add_plugins((builder, doors));
+        } else {
+            app.add_plugins((doors, builder));
+        }
         frames(&mut app, 2);
         assert_eq!(take_log(&mut app), ["new heard 1", "new heard 2", "new heard 3"]);
     }
