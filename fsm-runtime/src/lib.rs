@@ -180,7 +180,7 @@ pub mod __private {
     #[diagnostic::on_unimplemented(
         message = "a machine's context must be a reference or `Copy`, and `{Self}` is neither",
         label = "take `&mut {Self}` or `&{Self}` instead",
-        note = "each call lends the context to several handlers in turn"
+        note = "each call lends the context to several handlers in turn, so a type parameter by value needs the bound `Copy`"
     )]
     pub trait Context<How> {
         /// Does nothing but require the trait.

@@ -88,3 +88,23 @@ fn events_that_are_not_stored_need_no_trait() {
     }
     assert_eq!(Ear::new(), Ear::new());
 }
+
+#[test]
+fn associated_types_are_compared() {
+    state_machine! {
+        #[derive(PartialEq)]
+        machine Picker<I: Iterator<Item: Copy>>() {
+            events { Seen(I::Item) }
+            State Idle { transition Busy(*item) on Seen(item); }
+            State Busy(_item: I::Item) { defer Seen; }
+        }
+    }
+    let after = |items: [u8; 2]| {
+        let mut picker = Picker::<std::ops::Range<u8>>::new();
+        items.into_iter().for_each(|item| _ = picker.send(PickerEvent::Seen(item)).unwrap());
+        picker
+    };
+    assert_eq!(after([1, 2]), after([1, 2]));
+    assert_ne!(after([1, 2]), after([0, 2]));
+    assert_ne!(after([1, 2]), after([1, 3]));
+}

@@ -1,7 +1,7 @@
 //! Comparing and hashing a machine by what still matters.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::derives::Derive;
@@ -49,14 +49,26 @@ impl Expansion<'_> {
             let (machine, params) = (&self.machine, self.generics.split_for_impl().0);
             let predicates = generics::predicates(&self.generics);
             let types: Vec<&Ident> = self.generics.type_params().map(|param| &param.ident).collect();
-            let cfg = derive.cfg();
+            let (cfg, projected) = (derive.cfg(), self.projected_parts());
             Some(quote! {
                 #cfg
                 #[automatically_derived]
-                impl #params #name for #machine where #predicates #(#types: #name,)* { #method }
+                impl #params #name for #machine where #predicates #(#types: #name,)* #(#projected: #name,)* { #method }
             })
         });
         impls.collect()
+    }
+
+    /// The types of all parts, if they hold one such as `T::Id`, which a bound on `T` says nothing of.
+    fn projected_parts(&self) -> Vec<TokenStream> {
+        let mut stored = generics::event_types(&self.inline.events);
+        stored.extend(generics::stored_types(self.inline).map(ToTokens::to_token_stream));
+        if !generics::has_projection(&self.generics, stored) {
+            return Vec::new();
+        }
+        let slots = self.data.state_slots().map(|slot| self.data.slots[slot].ty());
+        let subs = self.data.sub_types().map(|(_, ty)| ty.clone());
+        slots.chain(subs).chain([self.data.args.ty(), quote!(<Self as __fsm::Compiled>::Mailbox)]).collect()
     }
 
     /// All that is compared of `machine`, each part with the place to point at if it lacks the trait.

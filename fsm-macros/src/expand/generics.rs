@@ -36,6 +36,11 @@ pub(super) fn is_generic(generics: &Generics, ty: &impl ToTokens) -> bool {
     !used_by(generics, ty.to_token_stream()).params.is_empty()
 }
 
+/// Whether `tokens` name an associated type of one of the parameters.
+pub(super) fn has_projection(generics: &Generics, tokens: TokenStream) -> bool {
+    mentions(tokens).any(|(name, is_projected)| is_projected && generics.type_params().any(|param| param.ident == name))
+}
+
 /// The names that the context's types hold, and those that a bound assigns, as in `Item = T` or `-> T`.
 fn determined_by_context(inline: &Inline) -> BTreeSet<String> {
     let mut bounds = Vec::new();
