@@ -112,6 +112,6 @@ state_machine! {
             OnEvent(Poke) { for _ in 0..9 { fsm.raise(Leave); } }
             transition Hub after 300ms;
         }
-        State Dead { final; OnEvery(50ms) { trace.note(23, [fsm.dt(), Duration::ZERO]); } }
+        State Dead { final; machine Inner(trace); }
     }
 }

@@ -10,6 +10,7 @@ use crate::trace::{Run, Trace, ms};
 traced!(Tree(t) {
     OnEnter { t.say("+root"); }
     OnExit { t.say("-root"); }
+    OnUpdate { if fsm.is_in(End) { t.say("end"); } }
     transition End on V;
     Traced P {
         history;
@@ -17,7 +18,7 @@ traced!(Tree(t) {
         Traced B { transition With(1) on U; }
     }
     State With(value: u32) { State Within {} }
-    Traced End { final; OnUpdate { t.say("end"); } }
+    Traced End { final; }
 });
 
 #[test]

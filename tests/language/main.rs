@@ -10,6 +10,7 @@ mod chance;
 mod concurrent;
 mod data;
 mod events;
+mod finals;
 mod fuzzy;
 mod history;
 mod latency;

@@ -83,7 +83,9 @@ impl Winners {
                 polled.or(sooner.map(|(_, edge)| (edge, "leaves the state by then")))
             }
             Trigger::Every(Time::Fixed(period)) => {
-                polled.or(self.every.get(period).map(|&edge| (edge, "matches on the same ticks")))
+                let divides = |shorter: &Duration| period.as_nanos().is_multiple_of(shorter.as_nanos());
+                let shorter = self.every.range(..=period).find(|(shorter, _)| divides(shorter));
+                polled.or(shorter.map(|(_, &edge)| (edge, "matches on the same ticks")))
             }
             Trigger::Polled | Trigger::After(_) | Trigger::Every(_) => polled,
             Trigger::Event(_) | Trigger::When(_) | Trigger::Call(_) => None,

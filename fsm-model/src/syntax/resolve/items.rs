@@ -8,10 +8,10 @@ use super::Resolver;
 use super::code::{Place, Scope, ends_in_sure_call, faulty_code};
 use super::events::pattern_text;
 use super::states::Pending;
-use crate::chart::{Caller, Id, Region, Time};
+use crate::chart::{Caller, Id, ROOT, Region, Time};
 use crate::check::{Cover, Taker};
 use crate::syntax::ast::{self, ItemKind};
-use crate::syntax::resolved::{Body, Handler, Item, SubMachine, TimeCode};
+use crate::syntax::resolved::{Body, Handler, Item, SubMachine, TimeCode, TriggerCode};
 use crate::syntax::text;
 
 pub fn time_text(time: &ast::Time) -> Time<String> {
@@ -69,10 +69,39 @@ impl Resolver<'_> {
                 is_in_place.then(|| self.handler(head, block, item.span)).flatten()
             }
         };
-        if resolved.is_none() {
-            self.excuse(&item.tokens);
+        match &resolved {
+            Some(resolved) => self.check_runs_when_done(resolved, item.span),
+            None => _ = self.excuse(&item.tokens),
         }
         resolved
+    }
+
+    /// Reports what waits for a tick or an event in a state that is active only while the machine is done.
+    fn check_runs_when_done(&mut self, item: &Item, span: Span) {
+        let chart = self.chart();
+        let Some(top) = chart.lineage(self.source).take_while(|&id| id != ROOT).last() else { return };
+        let (region, is_final) = (&chart.state(ROOT).region, |id| chart.state(id).is_final);
+        if !is_final(top) || (*region == Region::Parallel && !chart.children(ROOT).all(is_final)) {
+            return;
+        }
+        // Membership flows out of a fuzzy state while it is not active.
+        let is_fuzzy = matches!(region, Region::Fuzzy { .. });
+        let can_run = match item {
+            Item::Line(line) if line.by.is_some() => is_fuzzy,
+            Item::Line(line) => matches!(line.trigger, TriggerCode::Enter | TriggerCode::Done),
+            Item::Handler(Handler::Member, _) => is_fuzzy,
+            Item::Handler(handler, _) => {
+                matches!(handler, Handler::Enter | Handler::Exit | Handler::Pause | Handler::Resume)
+            }
+            Item::Defer(_) => false,
+        };
+        if !can_run {
+            let name = self.name(top);
+            let why = format!("the machine is done in the `final` state `{name}`, and then ignores ticks and events");
+            let fix =
+                format!("to go on from `{name}`, as for a respawn, remove its `final;`, or call `reset` from outside");
+            self.report.error(span, format!("this never runs: {why}; {fix}"));
+        }
     }
 
     pub fn add_taker(&mut self, loc: Span, edge: Option<usize>, covers: Vec<Cover>, is_guarded: bool) {

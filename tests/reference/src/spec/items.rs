@@ -40,6 +40,26 @@ impl Inventor<'_> {
         !self.spec[self.spec[self.state].root].is_deaf
     }
 
+    /// Whether the state's machine is sure to be done while it is active.
+    fn ends_machine(&self) -> bool {
+        let (spec, root) = (self.spec, self.spec[self.state].root);
+        let is_final = |&state: &Id| spec[state].is_final;
+        spec.child_toward(root, self.state).as_ref().is_some_and(is_final)
+            && (spec[root].kind != Kind::Parallel || spec[root].children.iter().all(is_final))
+    }
+
+    /// Leaves out what would wait for the input of a done machine, which the macro refuses.
+    fn add(&mut self, item: Item) {
+        let needs_input = match item.trigger {
+            Trigger::Enter | Trigger::Exit | Trigger::Pause | Trigger::Resume | Trigger::Done => false,
+            Trigger::Member => self.spec[self.spec[self.state].root].kind != Kind::Fuzzy,
+            _ => true,
+        };
+        if !(needs_input && self.ends_machine()) {
+            self.items.push(item);
+        }
+    }
+
     fn pattern(&mut self) -> Pattern {
         use Pattern::{A, AOrB, Any, B, BareA, C};
         pick(self.rng, &[A, A, B, B, C, C, AOrB, BareA, Any])
@@ -86,7 +106,7 @@ impl Inventor<'_> {
         }
         let guard = guarded.then(|| self.guard());
         let site = self.site();
-        self.items.push(Item { site, trigger, guard, chance: None, effect: Effect::Handler, body: Some(body) });
+        self.add(Item { site, trigger, guard, chance: None, effect: Effect::Handler, body: Some(body) });
     }
 
     fn add_fuzzy_items(&mut self) {
@@ -99,14 +119,14 @@ impl Inventor<'_> {
             body.flow = self.percent(70).then(|| pick(self.rng, &siblings));
             let (site, body) = (self.site(), Some(body));
             let effect = Effect::Handler;
-            self.items.push(Item { site, trigger: Trigger::Member, guard: None, chance: None, effect, body });
+            self.add(Item { site, trigger: Trigger::Member, guard: None, chance: None, effect, body });
         }
         for _ in 0..pick(self.rng, &[0, 1, 1, 1, 2]) {
             let effect = Effect::Flow(pick(self.rng, &siblings));
             let guard = self.percent(30).then(|| self.guard());
             let body = self.percent(30).then(|| self.body(Trigger::Member, owner));
             let (site, chance) = (self.site(), self.chance());
-            self.items.push(Item { site, trigger: Trigger::Member, guard, chance, effect, body });
+            self.add(Item { site, trigger: Trigger::Member, guard, chance, effect, body });
         }
     }
 
@@ -115,7 +135,7 @@ impl Inventor<'_> {
         // Neither a marker nor a call from outside can enter these, so their parent has a line to each.
         for &child in spec[self.state].children.iter().filter(|&&child| !spec.is_root(child)) {
             if spec.lineage(child).any(|above| spec[above].has_parameter) {
-                let trigger = self.trigger();
+                let trigger = if self.ends_machine() { Trigger::Enter } else { self.trigger() };
                 self.add_line(trigger, Effect::Go(Goal::To(child)));
             }
         }
@@ -136,7 +156,7 @@ impl Inventor<'_> {
         if spec.uses.queue && self.hears() && self.percent(12) {
             let trigger = Trigger::Event(pick(self.rng, &[Pattern::BareA, Pattern::C]));
             let site = self.site();
-            self.items.push(Item { site, trigger, guard: None, chance: None, effect: Effect::Defer, body: None });
+            self.add(Item { site, trigger, guard: None, chance: None, effect: Effect::Defer, body: None });
         }
     }
 
@@ -184,7 +204,7 @@ impl Inventor<'_> {
             body.reading = Reading::Dt;
         }
         let (site, guard, chance) = (self.site(), Some(self.guard()), self.chance());
-        self.items.push(Item { site, trigger, guard, chance, effect, body });
+        self.add(Item { site, trigger, guard, chance, effect, body });
     }
 
     /// A line with no guard may beat a later one or chain for ever, and the macro refuses both.
