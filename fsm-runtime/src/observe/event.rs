@@ -44,7 +44,7 @@ impl Write for Head {
     }
 }
 
-/// Finds out whether a type is `Debug`: if it is not, a method call passes on to [`NotDebug`].
+/// Finds out whether a type is `Debug`: if it is not, a method call passes on to its `Deref` target.
 pub struct MaybeDebug<'a, E>(pub &'a E);
 
 /// See [`MaybeDebug`].
