@@ -159,3 +159,26 @@ fn every_expression_may_use_fsm_and_state_data() {
     }
     assert_eq!(Busy::new().send(BusyEvent::Go(0.0)), Ok(Outcome::Transitioned));
 }
+
+#[test]
+fn a_raise_may_be_compiled_out_and_a_closure_may_reuse_the_name_of_an_exited_local() {
+    enum Input {
+        Go,
+        #[cfg(any())]
+        Cheat,
+    }
+    state_machine! {
+        machine Game(sum: &mut u8) {
+            events Input;
+            State Play {
+                let step: u8 = 0;
+                OnEnter { #[cfg(any())] fsm.raise(Cheat); }
+                transition Over on Go do { let adder = || |step| u8::pow(2, step); *sum += adder()(0); };
+            }
+            State Over {}
+        }
+    }
+    let mut sum = 0;
+    Game::new().send(Input::Go, &mut sum).unwrap();
+    assert_eq!(sum, 1);
+}

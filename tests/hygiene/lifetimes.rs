@@ -55,3 +55,31 @@ fn events_may_borrow_a_parameter() {
     Shared::new().send(Sighting::Seen(&items[1]), &mut last).unwrap();
     assert_eq!(last, 2);
 }
+
+state_machine! {
+    machine Label<'a>(text: &'a str) { State Shown { let shown: &'a str = text; } }
+    machine Blank<T: Default>() { State Shown { let value: T = T::default(); } }
+
+    machine Sign<'a, 'b, T: Default>(front: &'a str, back: &'b str) {
+        events { Turn }
+        parallel;
+        State Text {
+            State Front { let side: &'a str = front; transition Back on Turn; }
+            State Back { let side: &'b str = back; }
+        }
+        State First { machine Label<'a>(front); }
+        State Again { machine Label<'a>(front); }
+        State Second { machine Label<'b>(back); }
+        State Fixed { machine Label<'static>("fixed"); }
+        State Left { machine Blank<T>(); }
+        State Right { machine Blank<T>(); }
+    }
+}
+
+#[test]
+fn stored_types_may_repeat_or_differ_only_by_a_lifetime() {
+    let (front, back, mut sign) = (String::from("open"), String::from("shut"), Sign::<u8>::new());
+    sign.send(SignEvent::Turn, &front, &back).unwrap();
+    let shown = format!("{:?}", sign.clone());
+    assert_eq!(["open", "shut", "fixed", "value: 0"].map(|text| shown.matches(text).count()), [2, 2, 1, 2]);
+}

@@ -38,7 +38,7 @@ state_machine! {
 state_machine! {
     machine Middle<const N: usize> {
         events Opaque;
-        State A { machine Bottom<N>(); OnEvent(Inner(_)) { fsm.raise(Raised(1)); } }
+        State A { machine Bottom<N>(); OnEvent(Inner(_)) { fsm.raise(Raised(1)); } transition stay on Raised(2); }
     }
     machine Top {
         events Opaque;

@@ -217,10 +217,12 @@ impl Expansion<'_> {
     }
 }
 
-/// The alias that stands for a sub-machine once it is known to be one. A constant cannot check a generic type.
+/// The alias that stands for a sub-machine once it is known to be one. A constant cannot check a generic type,
+/// and an alias would hide that a type differs from another only by a `'static`.
 fn sub_alias(inline: &Inline, state: Id, sub: &SubMachine) -> Option<Ident> {
     let span = Span::call_site().located_at(sub.ty.span());
-    (!generics::is_generic(&inline.generics, &sub.ty)).then(|| format_ident!("__FsmSub{state}", span = span))
+    let is_plain = !generics::is_generic(&inline.generics, &sub.ty) && !generics::names_static(&sub.ty);
+    is_plain.then(|| format_ident!("__FsmSub{state}", span = span))
 }
 
 /// The variant of a slot that no state is using.

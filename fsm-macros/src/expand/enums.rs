@@ -117,9 +117,10 @@ pub(super) fn implement_if<'t>(
     items: &TokenStream,
 ) -> TokenStream {
     let (params, predicates) = (generics.split_for_impl().0, generics::predicates(generics));
+    let bounded = generics::bounded_types(generics, types);
     quote! {
         #[automatically_derived]
         #[allow(deprecated)]
-        impl #params #name for #ty where #predicates #(for<'__fsm> #types: #name,)* { #items }
+        impl #params #name for #ty where #predicates #(#bounded: #name,)* { #items }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fsm_model::layout::flag;
-use fsm_model::syntax::resolved::{Alternative, Call, Code, Events, Handler, Item, Pattern, Piece, TriggerCode};
+use fsm_model::syntax::resolved::{Alternative, Code, Events, Handler, Item, Pattern, TriggerCode};
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -12,7 +12,7 @@ use super::attrs::{attrs_named, default_doc, lint_levels, may_derive};
 use super::data::FORWARDED_DERIVES;
 use super::derives::Derive;
 use super::enums::{Enum, Variant};
-use super::{Expansion, generics, usage};
+use super::{Expansion, generics};
 
 impl Expansion<'_> {
     pub(super) fn event_generics(&self) -> syn::Generics {
@@ -122,7 +122,7 @@ impl Expansion<'_> {
         }
     }
 
-    /// A pattern for each variant that the machine declares, matches or raises, by name.
+    /// A pattern for each variant that the machine declares or matches, by name. One that it only raises may be under a `#[cfg]`.
     fn named_variants(&self) -> BTreeMap<String, TokenStream> {
         let mut variants = BTreeMap::new();
         let mut add = |name: &Ident, pattern| _ = variants.entry(name.unraw().to_string()).or_insert(pattern);
@@ -144,18 +144,6 @@ impl Expansion<'_> {
                 _ => TokenStream::new(),
             };
             add(name, self.variant_pattern(name, &fields));
-        }
-        for body in &self.inline.bodies {
-            usage::each_piece(body, &mut |piece| {
-                let Piece::Call(_, Call::Raise(name, fields)) = piece else { return };
-                let fields = match fields.0.first() {
-                    Some(Piece::Token(TokenTree::Group(group))) => any_fields(group.delimiter(), group.span()),
-                    Some(&Piece::Group(delimiter, span, _)) => any_fields(delimiter, span),
-                    _ => TokenStream::new(),
-                };
-                let variant = self.variant_path(name);
-                add(name, quote!(#variant #fields));
-            });
         }
         variants
     }

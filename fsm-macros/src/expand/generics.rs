@@ -1,11 +1,11 @@
 //! Which generic parameters each generated item takes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fsm_model::syntax::resolved::{Events, Inline};
 use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-use syn::{GenericParam, Generics, Type, WherePredicate, parse_quote};
+use syn::{GenericParam, Generics, Lifetime, Type, WherePredicate, parse_quote};
 
 /// The parameters that the machine's type takes: those of its data, events and sub-machines,
 /// and those that the arguments of a call do not determine.
@@ -34,6 +34,10 @@ pub(super) fn stored_types(inline: &Inline) -> impl Iterator<Item = &Type> {
 /// Whether `ty` names one of the parameters.
 pub(super) fn is_generic(generics: &Generics, ty: &impl ToTokens) -> bool {
     !used_by(generics, ty.to_token_stream()).params.is_empty()
+}
+
+pub(super) fn names_static(ty: &Type) -> bool {
+    names(ty.to_token_stream()).contains("'static")
 }
 
 /// Whether `tokens` name an associated type of one of the parameters.
@@ -133,6 +137,43 @@ pub(super) fn has_name(tokens: TokenStream, ident: &Ident) -> bool {
 pub(super) fn is_recursive(ty: &TokenStream, owner: &Ident) -> bool {
     let names = names(ty.clone());
     names.contains("Self") || names.contains(&owner.to_string())
+}
+
+/// Each type once, after a binder, for the left of a bound. Bounds on types that differ only by
+/// their lifetimes would be ambiguous, so those become one type that takes any lifetimes.
+pub(super) fn bounded_types<'t>(generics: &Generics, types: impl Iterator<Item = &'t TokenStream>) -> Vec<TokenStream> {
+    let mut shapes = BTreeMap::<String, (String, TokenStream)>::new();
+    for ty in types {
+        let mut lifetimes = Vec::new();
+        let shape = with_any_lifetimes(generics, ty.clone(), &mut lifetimes);
+        let (first, bounded) =
+            shapes.entry(shape.to_string()).or_insert_with(|| (ty.to_string(), quote!(for<'__fsm> #ty)));
+        if *first != ty.to_string() {
+            *bounded = quote!(for<#(#lifetimes),*> #shape);
+        }
+    }
+    shapes.into_values().map(|(_, bounded)| bounded).collect()
+}
+
+/// Replaces `'static` and each lifetime parameter in a type with a new lifetime, which it adds to `lifetimes`.
+fn with_any_lifetimes(generics: &Generics, ty: TokenStream, lifetimes: &mut Vec<Lifetime>) -> TokenStream {
+    let is_free = |name: &Ident| name == "static" || generics.lifetimes().any(|param| param.lifetime.ident == *name);
+    let mut follows_quote = false;
+    let replace = |token: TokenTree| {
+        let is_quote = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\'');
+        match (std::mem::replace(&mut follows_quote, is_quote), token) {
+            (true, TokenTree::Ident(name)) if is_free(&name) => {
+                let lifetime = Lifetime::new(&format!("'__fsm{}", lifetimes.len()), name.span());
+                lifetimes.push(lifetime.clone());
+                TokenTree::Ident(lifetime.ident)
+            }
+            (_, TokenTree::Group(group)) => {
+                Group::new(group.delimiter(), with_any_lifetimes(generics, group.stream(), lifetimes)).into()
+            }
+            (_, other) => other,
+        }
+    };
+    ty.into_iter().map(replace).collect()
 }
 
 /// The predicates of a `where` clause, each with its comma.

@@ -3,7 +3,7 @@
 use fsm_model::layout::flag;
 use fsm_model::syntax::resolved::Events;
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 
 use super::{Expansion, generics, option};
 
@@ -89,11 +89,16 @@ impl Expansion<'_> {
         let (own_queue, own_held) = room(&plain, generic.len());
 
         // An associated type may not name a private sub-machine, but a `where` clause may.
-        let answers: Vec<_> = (0..generic.len()).map(|index| format_ident!("__FsmWants{index}")).collect();
-        let wants = quote!(__fsm::Wants<{ #known_queue + #known_held > 0 }>);
-        let wants = answers.iter().fold(wants, |wants, answer| quote!(<#wants as __fsm::nested::Want>::Or<#answer>));
-        let params =
-            generics::declare(&self.generics, &TokenStream::new(), &quote!(#(#answers: __fsm::nested::Want),*));
+        // One clause names them all, since two on the same type, or on types that differ by a lifetime, are ambiguous.
+        let all_generic = generic.iter().fold(quote!(()), |rest, ty| quote!((#ty, #rest)));
+        let own = quote!(__fsm::Wants<{ #known_queue + #known_held > 0 }>);
+        let (wants, answer, asked) = if generic.is_empty() {
+            (own, TokenStream::new(), TokenStream::new())
+        } else {
+            let asked = quote!(#all_generic: __fsm::nested::Stores<Wants = __FsmWants>,);
+            (quote!(<#own as __fsm::nested::Want>::Or<__FsmWants>), quote!(__FsmWants: __fsm::nested::Want), asked)
+        };
+        let params = generics::declare(&self.generics, &TokenStream::new(), &answer);
         let (machine, predicates) = (&self.machine, generics::predicates(&self.generics));
         let needs = quote! {
             const QUEUE: __fsm::usize = #needed_queue;
@@ -104,7 +109,7 @@ impl Expansion<'_> {
             const __FSM_HELD: __fsm::usize = #own_held;
             impl #params __fsm::nested::Stores for #machine
             where
-                #predicates #(#generic: __fsm::nested::Stores<Wants = #answers>,)*
+                #predicates #asked
             {
                 type Wants = #wants;
             }

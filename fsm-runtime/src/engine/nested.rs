@@ -188,6 +188,16 @@ pub trait Stores {
     type Wants: Want;
 }
 
+#[diagnostic::do_not_recommend]
+impl Stores for () {
+    type Wants = Wants<false>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<First: Stores, Rest: Stores> Stores for (First, Rest) {
+    type Wants = <First::Wants as Want>::Or<Rest::Wants>;
+}
+
 /// A [`Wants`].
 pub trait Want {
     /// Whether this or `W` wants room.

@@ -37,7 +37,7 @@ fn scan(mut cursor: Cursor, part: Part, uses: &mut Uses) {
     let has_arms = has_arms(&mut cursor);
     // While in a pattern or the head of an item, the tokens that end it.
     let mut ends: &[&str] = if has_arms { &["=", "if"] } else { &[] };
-    let mut argument = 0;
+    let (mut argument, mut follows_parameters) = (0, false);
     while let Some(tree) = cursor.tree(0) {
         let (word, was_binding) = (cursor.text(0), !ends.is_empty());
         let is_range = word == "=" && cursor.text_before(1) == ".";
@@ -66,11 +66,12 @@ fn scan(mut cursor: Cursor, part: Part, uses: &mut Uses) {
                 "let" | "use" | "static" | "const" | "type" => &["=", ";"],
                 "for" => &["in"],
                 "fn" | "struct" | "enum" | "mod" => &[";"],
-                "|" if opens_closure(&cursor) => &["|"],
+                "|" if follows_parameters || opens_closure(&cursor) => &["|"],
                 "," | "{" if has_arms => &["=", "if"],
                 _ => &[],
             };
         }
+        follows_parameters = word == "|" && was_binding && ends.is_empty();
         cursor.skip(1);
     }
 }
