@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use fsm_runtime::Instance;
-use fsm_runtime::data::{Definition, Kind, Misfit, Reloaded};
+use fsm_runtime::data::{Definition, Kind, Misfit, Reloaded, TransitionDef};
 
 use crate::support::*;
 
@@ -114,4 +114,15 @@ fn a_reload_and_a_restore_both_start_new_initial_states_and_end_a_wait_whose_lat
         assert_eq!(reloaded.reload(&new), Reloaded::Moved);
         assert_eq!([cycle(&mut reloaded, ""), cycle(&mut restored, "")], [expected; 2]);
     }
+}
+
+#[test]
+fn a_wait_stays_with_its_transition_among_those_that_look_alike() {
+    let line = |action, percent| TransitionDef::new("A", "B").on("go").action(action).probability(percent);
+    let states = [state("A").initial().latency(Duration::from_millis(100)), state("B")];
+    let duel = machine("M", Kind::Inertial, states, &[]).probabilistic();
+    let duel = duel.transition(line("critical", 0.001)).transition(line("normal", 100.0));
+    let mut instance = after(duel.clone(), &["go"]);
+    assert_eq!(instance.reload(&build(duel)), Reloaded::Moved);
+    assert_cycles(&mut instance, &[("", "B | -A normal +B B")]);
 }

@@ -64,6 +64,8 @@ struct Entered {
 struct Wait {
     event: String,
     destination: String,
+    /// How many transitions with the same event and destination come before it.
+    rank: usize,
     nanos: u64,
 }
 
@@ -141,11 +143,20 @@ impl<'r, 'a, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, 'a, V, O> {
 
     fn wait(&self, state: &Node) -> Option<Wait> {
         let route = state.has(flag::LATENCY).then(|| self.fsm.waiting(state))??;
+        let event = self.data.tables.edges[route.index as usize].event;
+        let destination = self.name(self.fsm.layout().node(route.target));
         Some(Wait {
-            event: self.data.tables.edges[route.index as usize].event.name().into(),
-            destination: self.name(self.fsm.layout().node(route.target)).clone(),
+            event: event.name().into(),
+            destination: destination.clone(),
+            rank: self.routes_to(state, event, destination).take_while(|&other| other != route.index).count(),
             nanos: self.fsm.time(self.fsm.latency(state).elapsed),
         })
+    }
+
+    /// The transitions of `state` that list the event and lead to the destination.
+    fn routes_to(&self, state: &Node, event: V::Event, destination: &str) -> impl Iterator<Item = u32> {
+        let routes = self.data.tables.choices(state.id, event).map(|choice| choice.then);
+        routes.filter(move |&route| self.name(self.fsm.layout().node(self.fsm.route(route).target)) == destination)
     }
 
     /// Enters the states of `progress` below `owner`, giving no action for those that were entered before.
@@ -213,11 +224,8 @@ impl<'r, 'a, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, 'a, V, O> {
 
     /// Asks again for the transition, if it is still there. It is taken at once if the latency has gone.
     fn restore_wait(&mut self, state: &Node, wait: &Wait) {
-        let tables = self.data.tables;
-        let leads_there =
-            |&route: &u32| *self.name(self.fsm.layout().node(self.fsm.route(route).target)) == wait.destination;
-        let choices = V::Event::from_name(&wait.event).into_iter().flat_map(|event| tables.choices(state.id, event));
-        let Some(route) = choices.map(|choice| choice.then).find(leads_there) else { return };
+        let Some(event) = V::Event::from_name(&wait.event) else { return };
+        let Some(route) = self.routes_to(state, event, &wait.destination).take(wait.rank + 1).last() else { return };
         self.follow(state, route);
         if state.has(flag::LATENCY) {
             self.fsm.set_time(self.fsm.latency(state).elapsed, wait.nanos);
