@@ -119,17 +119,44 @@ fn a_handlers_request_is_taken_once_its_latency_is_gone_and_other_lines_stay_spe
             State Alive {
                 latency 500ms;
                 transition stay when world.hp < 5 do { world.say("ouch"); };
+                transition stay after 50ms do { world.say("reward"); };
                 transition Dead after 50ms;
             }
             State Dead {}
         }
         Hurried {
-            State Alive { transition stay when world.hp < 5 do { world.say("ouch"); }; transition Dead after 50ms; }
+            State Alive {
+                transition stay when world.hp < 5 do { world.say("ouch"); };
+                transition stay after 50ms do { world.say("reward"); };
+                transition Dead after 50ms;
+            }
             State Dead {}
         }
     }
     assert_eq!(goes_on::<Quick>(&played::<Slow>(&[])), "Dead");
-    assert_eq!(goes_on::<Hurried>(&played::<Warned>(&[])), "Dead");
+    let mut warned = played::<Warned>(&[]);
+    warned.process(ms(100), &mut World::default()).unwrap();
+    assert_eq!(goes_on::<Hurried>(&warned), "Dead");
+}
+
+#[test]
+fn a_suspended_state_asks_again_when_it_resumes() {
+    editions! { world;
+        Slow {
+            stack;
+            State Wake { latency 2s; transition Walk on enter; }
+            transition push Yawn on Hit(_);
+            State Yawn { transition pop after 300ms; }
+            State Walk {}
+        }
+        Quick {
+            stack;
+            State Wake { transition Walk on enter if true; }
+            State Yawn { transition pop after 300ms; }
+            State Walk { transition push Yawn on Go; }
+        }
+    }
+    assert_eq!(goes_on::<Quick>(&played::<Slow>(&[Hit(0)])), "Walk");
 }
 
 #[test]

@@ -57,10 +57,12 @@ pub(super) fn has_trigger(route: &str, wanted: &Trigger<&str>) -> bool {
 }
 
 /// Whether the latch belongs to the line of the route, by their names.
-pub(super) fn is_latch_of(latch: &str, route: &str) -> bool {
-    // The options of a `choose` or `best` share the latch of the first, whose target differs.
-    let from_trigger = if latch.starts_with("when ") { Some(0) } else { latch.find(" after ").map(|at| at + 1) };
-    from_trigger.is_some_and(|start| has_words(route, &latch[start..]))
+/// The options of a `choose` or `best` share the latch of the first, whose target differs.
+pub(super) fn is_latch_of(latch: &str, route: &str, has_options: bool) -> bool {
+    if latch.starts_with("when ") {
+        return has_words(route, latch);
+    }
+    latch == route || (has_options && latch.find(" after ").is_some_and(|at| has_words(route, &latch[at + 1..])))
 }
 
 /// Whether `words` follow the target in a route's name, up to its end, its guard or its number.

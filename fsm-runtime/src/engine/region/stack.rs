@@ -165,6 +165,8 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     /// Resumes a state and those below it, outermost first.
     pub(in crate::engine) fn resume(&mut self, node: &'a Node) {
         self.note_active::<Any>(node.id);
+        // A load may have left it lines to test.
+        self.fsm.is_unsettled |= M::IS_LOADABLE && has!(node, flag::CHAINS) && self.fsm.word(node.pending_word()) != 0;
         self.observer.note(Change::Resume, node.id);
         if O::IS_ACTIVE {
             self.report(node.id, |observer, state| observer.resume(state));

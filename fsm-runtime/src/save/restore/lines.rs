@@ -40,9 +40,11 @@ impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
                         self.set_time(cell, *nanos);
                     }
                 }
-                Entry::Latched(name) if dropped.is_some_and(|line| is_latch_of(name, line)) => {}
                 Entry::Latched(name) => {
-                    if let Some(route) = route(latches.find(name)).filter(|route| route.has(flag::LATCHED)) {
+                    let has_options = |route: &Route| names.chart.edges[route.index as usize].weight.is_some();
+                    let is_rearmed = |route| dropped.is_some_and(|line| is_latch_of(name, line, has_options(route)));
+                    let latched = route(latches.find(name)).filter(|route| route.has(flag::LATCHED));
+                    if let Some(route) = latched.filter(|route| !is_rearmed(route)) {
                         let (word, bit) = latch(node, route);
                         *self.word(word) |= bit;
                     }
@@ -74,12 +76,9 @@ impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
         *word = *word & !REQUEST | number(node, route);
     }
 
-    /// Has the next call repeat a dropped request that an entry or a completion made.
+    /// Has the next call, or the resumption, repeat a dropped request that an entry or a completion made.
     fn ask_again(&mut self, node: &Node, line: &str, route: Option<&Route>) {
         self.overdue.extend(route.map(|route| route.index));
-        if !self.view().is_active(node.id) {
-            return;
-        }
         let needs_args = |route: &Route| self.layout.node(route.target).has(flag::PARAMS);
         if let Some(route) = route.filter(|route| route.has(flag::CHAINED) && !needs_args(route)) {
             self.chain(node, route);
@@ -92,7 +91,7 @@ impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
 
     /// Has the next call test the `on enter` and `on done` lines whose moment passed before an update brought them.
     pub(super) fn queue_untested_lines(&mut self, node: &'a Node, entries: &[Entry]) {
-        if !node.has(flag::ON_ENTER | flag::ON_DONE) || !self.view().is_active(node.id) {
+        if !node.has(flag::ON_ENTER | flag::ON_DONE) || !self.view().is_entered(node) {
             return;
         }
         if node.has(flag::ON_ENTER) && !entries.contains(&Entry::HasOnEnter) {
