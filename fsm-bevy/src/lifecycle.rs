@@ -5,8 +5,8 @@ use bevy_ecs::lifecycle::Discard;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{ParamBuilder, ParamSetBuilder};
 use bevy_ecs::world::DeferredWorld;
-use fsm_runtime::__private::Memory;
 use fsm_runtime::__private::layout::ROOT_CURSOR;
+use fsm_runtime::__private::{Memory, give_own_stream};
 use fsm_runtime::Stream;
 
 use crate::backlog::Supplies;
@@ -21,8 +21,8 @@ type AgentsOrMachines<'w, 's, M, C> =
 
 /// Gives a machine a stream of its own, since clones of one would all roll alike.
 pub(crate) fn welcome<M: MachineComponent>(insert: On<Insert<M>>, mut world: DeferredWorld) {
-    if let Some(mut machine) = world.get_mut::<M>(insert.entity).filter(|machine| !machine.is_seeded()) {
-        machine.set_stream(Stream::unique());
+    if let Some(mut machine) = world.get_mut::<M>(insert.entity) {
+        give_own_stream(machine.bypass_change_detection(), Stream::unique());
     }
     world.resource_mut::<Due<M>>().0.push(Letter::Welcome(insert.entity));
 }

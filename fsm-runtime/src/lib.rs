@@ -162,7 +162,7 @@ pub mod __private {
 
     pub use crate::by_state::for_each_machine;
     pub use crate::engine::*;
-    pub use crate::machine::{debug_machine, parse_state};
+    pub use crate::machine::{debug_machine, give_own_stream, parse_state};
     pub use crate::observe::event::MaybeDebug;
     pub use crate::{
         Diagram, Error, Machine, NoEvent, Observed, Observer, Outcome, StateEnum, Stream, UnknownState, rand::Rng,

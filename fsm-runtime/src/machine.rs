@@ -12,6 +12,7 @@ use rand::Rng;
 
 use crate::engine::call::{self, layout, view};
 use crate::engine::{Compiled, Handlers, Memory, Unobserved};
+use crate::live::{Stored, facts::Image};
 use crate::observe::Observer;
 use crate::stream::Origin;
 use crate::{Error, Outcome, Stream};
@@ -178,6 +179,31 @@ pub trait Machine: Compiled {
 }
 
 impl<M: Compiled> Machine for M {}
+
+/// Gives a machine that joins a crowd a stream of its own, unless it was seeded or has just been loaded.
+#[doc(hidden)]
+pub fn give_own_stream<M: Compiled>(machine: &mut M, stream: Stream) {
+    if !machine.is_seeded() {
+        machine.set_stream(stream);
+    }
+    forget_loading(machine);
+}
+
+/// Makes a loaded machine's streams as they were before the save, so that its clones get their own.
+pub(crate) fn forget_loading<M: Compiled>(machine: &mut M) {
+    fn forget(machine: &mut dyn Stored) -> bool {
+        if let Some(stream) = Image::of(machine).stream() {
+            machine.cells_mut().set_stream(stream);
+        }
+        for state in 0..machine.layout().nodes.len() as Id {
+            machine.lend_guest(state, &mut forget);
+        }
+        false
+    }
+    if M::IS_LOADABLE && machine.is_seeded() {
+        forget(machine);
+    }
+}
 
 #[inline(always)]
 fn innermost<M: Compiled>(machine: &M) -> M::State {

@@ -179,4 +179,11 @@ fn a_crowd_keeps_the_stream_of_a_machine_that_was_saved_after_it_started() {
     let crowd: Crowd<_> = loaded::<Probabilistic>(&original).into_iter().map(|machine| (machine, ())).collect();
     assert!(crowd.iter().all(|agent| agent.to_machine() == original));
     assert_eq!(json(&crowd.iter().next().unwrap().to_machine()), json(&original));
+
+    // Clones of its agents get streams of their own, also after the crowd itself has been through a save.
+    for mut crowd in loaded::<Crowd<Probabilistic>>(&crowd).into_iter().chain([crowd]) {
+        let clone = crowd.iter().next().unwrap().to_machine();
+        let id = crowd.insert(clone, ());
+        assert_ne!(crowd.get(id).unwrap().to_machine(), original);
+    }
 }

@@ -23,6 +23,7 @@ use self::roster::Roster;
 use self::sleep::Sleep;
 pub use self::turn::{Delivery, Faults, Ran, Tick};
 use crate::by_state::{BLOCK, key};
+use crate::machine::give_own_stream;
 use crate::stream::Origin;
 use crate::{Error, Machine, Stream};
 
@@ -107,10 +108,7 @@ impl<M: Machine, D> Crowd<M, D> {
     /// Adds an agent, and gives it a random stream of its own unless `machine` was seeded.
     /// No handler runs: a new machine starts with its first tick or event.
     pub fn insert(&mut self, mut machine: M, data: D) -> AgentId {
-        let stream = self.seeds.fork();
-        if !machine.is_seeded() {
-            machine.set_stream(stream);
-        }
+        give_own_stream(&mut machine, self.seeds.fork());
         let id = self.roster.push();
         self.push(machine, data);
         id

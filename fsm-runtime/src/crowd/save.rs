@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::roster::Roster;
 use super::{AgentId, Crowd};
 use crate::Machine;
+use crate::machine::forget_loading;
 use crate::save::{SavedStream, VERSION, check_version};
 use crate::stream::Origin;
 
@@ -88,7 +89,10 @@ impl<'de, M: Machine + Deserialize<'de>, D: Deserialize<'de>> Deserialize<'de> f
         crowd.roster = Roster::restore(ids, &saved.spare_ids, saved.retired_indices).map_err(|index| {
             R::Error::custom(format_args!("the crowd's ids are damaged: index {index} is repeated or too high"))
         })?;
-        saved.agents.into_iter().for_each(|agent| crowd.push(agent.machine, agent.data));
+        for SavedAgent { mut machine, data, .. } in saved.agents {
+            forget_loading(&mut machine);
+            crowd.push(machine, data);
+        }
         Ok(crowd)
     }
 }
