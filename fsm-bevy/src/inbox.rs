@@ -6,7 +6,8 @@ use crate::MachineComponent;
 use crate::call::Order;
 
 pub(crate) enum Letter<M: MachineComponent> {
-    To(Entity, Order<M>),
+    /// With how many deliveries it has waited through for its entity to be spawned.
+    To(Entity, Order<M>, u8),
     ToAll(Box<dyn FnMut() -> M::Event + Send + Sync>),
     /// Not a call: the entity has just got its machine, and should have its context too.
     Welcome(Entity),
@@ -17,7 +18,7 @@ pub(crate) enum Letter<M: MachineComponent> {
 pub struct Inbox<M: MachineComponent>(pub(crate) Vec<Letter<M>>);
 
 impl<M: MachineComponent> Inbox<M> {
-    /// Sends an event to one entity. If that has yet to be spawned, the event waits for it.
+    /// Sends an event to one entity. If that has yet to be spawned, the event waits for it, for up to 64 ticks.
     pub fn send(&mut self, entity: Entity, event: M::Event) {
         self.order(entity, Order::Send(event));
     }
@@ -56,7 +57,7 @@ impl<M: MachineComponent> Inbox<M> {
     }
 
     fn order(&mut self, entity: Entity, order: Order<M>) {
-        self.0.push(Letter::To(entity, order));
+        self.0.push(Letter::To(entity, order, 0));
     }
 }
 

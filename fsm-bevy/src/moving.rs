@@ -52,8 +52,9 @@ pub(crate) fn follow_moves<M: MachineComponent>(app: &mut App) {
 }
 
 fn set_out<M: MachineComponent>(_: &SourceComponent, clone: &mut ComponentCloneCtx) {
-    clone.write_target_component(Escort::<M>(PhantomData));
+    // A clone gets an escort only if it gets the machine, which requires one.
     if clone.moving() {
+        clone.write_target_component(Escort::<M>(PhantomData));
         let (source, target) = (clone.source(), clone.target());
         clone.queue_deferred(move |world, _| {
             if world.get::<M>(source).is_some_and(M::is_running) {

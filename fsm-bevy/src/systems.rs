@@ -48,18 +48,21 @@ pub(crate) fn systems<M: MachineComponent, C: Context<M>>(tick: Tick<M, C>) -> S
     (collect::<M>, both).chain()
 }
 
+/// How many deliveries a letter waits through for its entity. Bevy cannot tell a reserved id from a made-up one.
+const MAX_WAIT: u8 = 64;
+
 fn deliver<M: MachineComponent, C: Context<M>>(crew: Crew<M, C>) {
     let Crew { mut due, mut agents, owners, supplies: Supplies { mut journal, param, .. }, .. } = crew;
     let Ok(mut param) = param else { return };
     let (mut agents, mut early) = (agents.p1(), Vec::new());
     for letter in due.0.drain(..) {
         match letter {
-            Letter::To(entity, order) => match agents.get_mut(entity) {
+            Letter::To(entity, order, waited) => match agents.get_mut(entity) {
                 Ok(mut agent) => make::<M, C, _, _>(order, &mut agent, &mut *param, &mut journal),
                 Err(QueryEntityError::NotSpawned(EntityNotSpawnedError::ValidButNotSpawned(_)))
-                    if entity != Entity::PLACEHOLDER =>
+                    if entity != Entity::PLACEHOLDER && waited < MAX_WAIT =>
                 {
-                    early.push(Letter::To(entity, order));
+                    early.push(Letter::To(entity, order, waited + 1));
                 }
                 Err(_) if owners.contains(entity) => journal.fail(entity, Cause::MissingComponent),
                 Err(_) => journal.fail(entity, Cause::NoMachine),

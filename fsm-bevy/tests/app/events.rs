@@ -129,3 +129,13 @@ fn events_wait_for_an_entity_that_is_spawned_frames_later() {
     app.update();
     assert_eq!(take_log(&mut app), ["late heard 1", "late heard 2"]);
 }
+
+#[test]
+fn an_event_for_an_entity_that_never_comes_fails_after_64_ticks() {
+    let (mut app, stranger) = (door_app(), Entity::from_raw_u32(5000).unwrap());
+    inbox::<Door>(&mut app).send(stranger, DoorEvent::Knock(1));
+    frames(&mut app, 64);
+    assert_eq!(take_failures::<Door>(&mut app), []);
+    app.update();
+    assert_eq!(take_failures::<Door>(&mut app), [(stranger, Cause::NoMachine)]);
+}

@@ -94,3 +94,19 @@ fn a_clone_goes_on_from_where_the_original_is() {
     assert_eq!([original, clone].map(|entity| state::<Copied>(&app, entity)), [CopiedState::Second; 2]);
     assert!(take_log(&mut app).is_empty());
 }
+
+#[test]
+fn a_machine_exits_once_when_it_moves_to_a_clone_that_was_made_without_it() {
+    let (mut app, from) = app_in_second();
+    let to = app.world_mut().entity_mut(from).clone_and_spawn_with_opt_out(|cloner| _ = cloner.deny::<Copied>());
+    app.world_mut().entity_mut(from).move_components::<Copied>(to);
+    assert!(!app.world().get::<Copied>(to).unwrap().is_running());
+}
+
+#[test]
+fn a_clone_exits_when_it_is_moved() {
+    let (mut app, original) = app_in_second();
+    let (clone, to) = (app.world_mut().entity_mut(original).clone_and_spawn(), spawn(&mut app, ()));
+    app.world_mut().entity_mut(clone).move_components::<Copied>(to);
+    assert!(!app.world().get::<Copied>(to).unwrap().is_running());
+}
