@@ -161,9 +161,10 @@ impl Expansion<'_> {
             let input = input.map(|(name, ty)| (Ident::new(name, Span::mixed_site()), ty));
             let (own, ty): (Vec<_>, Vec<_>) = input.into_iter().unzip();
             let body = forward(&name, quote!(#(#own,)* #context));
+            let inline = if name == "process" { self.tick_inline() } else { quote!(#[inline]) };
             quote! {
                 #[doc = #doc]
-                #[inline]
+                #inline
                 pub fn #name #generics(&mut self, #(#own: #ty,)* #params) #result where #predicates { #body }
             }
         });

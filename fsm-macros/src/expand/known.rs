@@ -15,6 +15,9 @@ const MAX_SPECIALISED: usize = if cfg!(debug_assertions) { 400 } else { 1200 };
 /// The same limit in a debug build, whose time to build counts for more.
 const MAX_SPECIALISED_IN_DEBUG: usize = 200;
 
+/// The same measure, up to which a plain machine's tick is so short that calling it would be a good part of its time.
+const MAX_INLINED_TICK: usize = 48;
+
 impl Expansion<'_> {
     fn is_within(&self, limit: usize) -> bool {
         let track = |leaf: &Node| {
@@ -31,6 +34,15 @@ impl Expansion<'_> {
             cost += states.map(|id| 1 + self.chart.edges_of(id).len()).sum::<usize>();
             cost <= limit
         })
+    }
+
+    fn is_plain(&self) -> bool {
+        self.plan.uses & (flag::SPLIT | flag::FUZZY | flag::SUB | flag::CHAINS | flag::LATENCY) == 0
+    }
+
+    /// The attribute of the machine's `process`.
+    pub(super) fn tick_inline(&self) -> TokenStream {
+        if self.is_plain() && self.is_within(MAX_INLINED_TICK) { inline_in_release() } else { quote!(#[inline]) }
     }
 
     /// The states in which a cursor can rest.
@@ -50,7 +62,7 @@ impl Expansion<'_> {
         }
         let (machine, (params, _, bounds)) = (&self.machine, self.generics.split_for_impl());
         // Unoptimised, the code of other kinds takes far longer to build than it saves.
-        let is_plain = self.plan.uses & (flag::SPLIT | flag::FUZZY | flag::SUB | flag::CHAINS | flag::LATENCY) == 0;
+        let is_plain = self.is_plain();
         let when =
             (!is_plain || !self.is_within(MAX_SPECIALISED_IN_DEBUG)).then(|| quote!(#[cfg(not(debug_assertions))]));
         let impls = self.plan.nodes.iter().map(|node| {
