@@ -130,7 +130,12 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit<L: Place<M>>(self, leaf: Id) {
-        self.run(Some(leaf + 1));
+        // If the whole block is in this state, a plain loop is faster. The length rules out its bounds checks.
+        if self.places == Places::first(BLOCK) && self.machines.len() >= BLOCK {
+            self.run(Some(leaf + 1), 0..BLOCK);
+        } else {
+            self.run(Some(leaf + 1), self.places);
+        }
     }
 }
 
@@ -153,18 +158,18 @@ impl<M: Machine, D, F: FnMut(&mut M, u16, &AgentId, &mut D) -> Result<(), Error>
         by_leaf!(0 1 2 3 4 5 6 7);
         while let Some(places) = take_group(&mut left, keys.planes::<M>()) {
             self.places = places;
-            self.run(None);
+            self.run(None, places);
         }
     }
 
     /// Runs agents that all have one key.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run(&mut self, known_cursor: Option<u16>) {
+    fn run(&mut self, known_cursor: Option<u16>, places: impl Iterator<Item = usize>) {
         let books = &mut self.books;
         // Any agent's will do: they are alike in the bits that are kept.
         let key_before =
             if known_cursor.is_some() { 0 } else { by_state::key(&self.machines[self.places.0.ilog2() as usize]) };
-        for place in self.places {
+        for place in places {
             let (machine, id) = (&mut self.machines[place], &self.ids[place]);
             let result = (self.turn)(machine, known_cursor.unwrap_or(cursor(machine)), id, &mut self.data[place]);
             let may_rest = match known_cursor {
