@@ -59,7 +59,8 @@ impl<M: MachineComponent> Call<M> for Order<M> {
 /// Writes the changes of one call in the journal.
 pub struct Scribe<'a, M: MachineComponent> {
     entity: Entity,
-    journal: &'a mut Journal<M>,
+    /// Absent only while it is lent to a copy.
+    journal: Option<&'a mut Journal<M>>,
     /// How many sub-machines deep the call is.
     depth: i8,
     has_changed: bool,
@@ -75,14 +76,22 @@ impl<M: MachineComponent> Watch for Scribe<'_, M> {
     #[inline(always)]
     fn note(&mut self, change: Change, state: Id) {
         self.has_changed = true;
-        if let (0, Some(state)) = (self.depth, M::State::from_id(state)) {
-            self.journal.note(self.entity, change, state);
+        if let (0, Some(state), Some(journal)) = (self.depth, M::State::from_id(state), &mut self.journal) {
+            journal.note(self.entity, change, state);
         }
     }
 
     #[inline(always)]
     fn nest(&mut self, levels: i8) {
         self.depth += levels;
+    }
+
+    #[inline(always)]
+    fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut copy = Self { journal: self.journal.take(), ..*self };
+        let result = work(&mut copy);
+        (self.journal, self.has_changed) = (copy.journal, copy.has_changed);
+        result
     }
 }
 
@@ -112,9 +121,11 @@ pub(crate) fn make_unmarked<M: MachineComponent, C: Fits<M, D, P>, D, P>(
     param: P,
     journal: &mut Journal<M>,
 ) -> bool {
-    let mut scribe = Scribe { entity, journal, depth: 0, has_changed: false };
-    if let Err(error) = C::make(call, machine, data, param, &mut scribe) {
-        scribe.journal.fail(entity, Cause::Machine(error));
+    let mut scribe = Scribe { entity, journal: Some(&mut *journal), depth: 0, has_changed: false };
+    let result = C::make(call, machine, data, param, &mut scribe);
+    let has_changed = scribe.has_changed;
+    if let Err(error) = result {
+        journal.fail(entity, Cause::Machine(error));
     }
-    scribe.has_changed
+    has_changed
 }

@@ -62,7 +62,10 @@ pub fn process<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
     }
     // The slow path gets its own `Run`, so that this one can live in registers.
     let context = run.into_context();
-    wake_and_process(machine, dt, context, observer)
+    observer.aside(
+        #[inline(always)]
+        |observer| wake_and_process(machine, dt, context, observer),
+    )
 }
 
 #[cold]

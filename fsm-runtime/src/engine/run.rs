@@ -61,6 +61,12 @@ pub trait Watch {
     /// Hears that the changes which follow are one sub-machine further in (1) or out (-1).
     #[inline(always)]
     fn nest(&mut self, _levels: i8) {}
+
+    /// Lends itself to a slow path. One with fields can lend a copy, for the reason that [`Run::aside`] does.
+    #[inline(always)]
+    fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        work(self)
+    }
 }
 
 /// How a state became active, or ceased to be.
