@@ -197,10 +197,16 @@ impl<'a, 'w> View<'a, 'w> {
     /// Whether a state is active between calls. After a handler's panic, what the next call will enter counts.
     #[inline]
     pub fn is_in(self, state: Id) -> bool {
-        match self.state_in(ROOT_CURSOR) {
-            Some(leaf) if leaf.end == leaf.id + 1 => self.layout.node(state).contains(leaf.id),
-            _ => self.presence(self.layout.node(state)) != Presence::Out,
+        match self.plain_leaf() {
+            Some(leaf) => self.layout.node(state).contains(leaf.id),
+            None => self.presence(self.layout.node(state)) != Presence::Out,
         }
+    }
+
+    /// The state that the root's cursor is on, if it has no children. Then only it and its ancestors are active.
+    #[inline(always)]
+    fn plain_leaf(self) -> Option<&'a Node> {
+        self.state_in(ROOT_CURSOR).filter(|leaf| leaf.end == leaf.id + 1)
     }
 
     /// The states for which [`View::is_in`] holds, without the root.
@@ -323,7 +329,17 @@ pub struct ActiveStates<'a, 'w> {
 impl Iterator for ActiveStates<'_, '_> {
     type Item = Id;
 
+    #[inline]
     fn next(&mut self) -> Option<Id> {
+        let Some(leaf) = self.view.plain_leaf() else { return self.search() };
+        let state = (self.next <= leaf.id).then(|| self.view.layout.child_toward(self.next - 1, leaf.id).id)?;
+        self.next = state + 1;
+        Some(state)
+    }
+}
+
+impl ActiveStates<'_, '_> {
+    fn search(&mut self) -> Option<Id> {
         loop {
             let node = self.view.layout.nodes.get(usize::from(self.next))?;
             let presence = if node.id < self.due_until {
