@@ -14,7 +14,7 @@ use crate::engine::Unobserved;
 use crate::{Error, Machine};
 
 /// With less work than this in a tick, waking other threads costs more than they save.
-const WORTH_SHARING: Duration = Duration::from_micros(150);
+const WORTH_SHARING: Duration = Duration::from_micros(300);
 
 /// About how much work one thread takes at a time.
 const SHARE: Duration = Duration::from_micros(40);
