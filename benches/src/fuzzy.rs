@@ -180,12 +180,16 @@ pub fn run() {
     });
     let crowd = rounds(&senses, Crowd::from_iter(agents(Mood::seeded)), |crowd, senses| {
         let mut sum = 0;
-        let result = crowd.process(DT, |turn, index| {
-            let mut npc = sense(*index, senses);
-            let ran = turn.run((&mut npc,));
-            sum += u64::from(npc.work);
-            ran
-        });
+        let result = crowd.process(
+            DT,
+            #[inline(always)]
+            |turn, index| {
+                let mut npc = sense(*index, senses);
+                let ran = turn.run((&mut npc,));
+                sum += u64::from(npc.work);
+                ran
+            },
+        );
         result.map(|()| sum).unwrap()
     });
     let contenders = vec![

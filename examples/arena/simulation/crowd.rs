@@ -32,7 +32,12 @@ fn crowd<M: Brain>(monsters: Vec<Monster>) -> Box<dyn Herd> {
 
 impl<M: Brain> Herd for Crowd<M, Monster> {
     fn think(&mut self, world: &World) -> Result<(), String> {
-        self.process(world.dt, |turn, monster| turn.run((monster, world))).map_err(|faults| faults.to_string())
+        self.process(
+            world.dt,
+            #[inline(always)]
+            |turn, monster| turn.run((monster, world)),
+        )
+        .map_err(|faults| faults.to_string())
     }
 
     fn for_each(&mut self, visit: &mut dyn FnMut(&mut Monster, &[State])) {
