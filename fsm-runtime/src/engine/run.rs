@@ -62,7 +62,7 @@ pub trait Watch {
     #[inline(always)]
     fn nest(&mut self, _levels: i8) {}
 
-    /// Lends itself to a slow path. One with fields can lend a copy, for the reason that [`Run::aside`] does.
+    /// Lends itself to a slow path. One with fields can lend a copy, for the reason that `Run::aside` does.
     #[inline(always)]
     fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         work(self)
