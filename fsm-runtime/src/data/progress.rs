@@ -83,18 +83,19 @@ impl<V: Vocabulary> Instance<V> {
             return Reloaded::Unchanged;
         }
         let progress = self.between_cycles(&mut Unobserved, |run| run.progress(run.fsm.layout().node(ROOT)));
-        let fresh = Self::with_stream(blueprint, self.store.stream);
-        let (mut moved, outcome) = match fresh.clone().restored(&progress, &mut Unobserved) {
+        let stream = self.store.stream;
+        let fresh = || Self::with_stream(blueprint, stream);
+        let (mut moved, outcome) = match fresh().restored(&progress, &mut Unobserved) {
             Ok(moved) => (moved, Reloaded::Moved),
             Err(misfit) => {
                 self.reset_watched(observer);
-                (fresh.clone(), Reloaded::Restarted(misfit))
+                (fresh(), Reloaded::Restarted(misfit))
             }
         };
         // The observer hears of the move only once it is known to succeed.
         if O::IS_ACTIVE && outcome == Reloaded::Moved {
             self.clone().reset_watched(observer);
-            _ = fresh.restored(&progress, observer);
+            _ = fresh().restored(&progress, observer);
         }
         moved.actions.splice(..0, self.actions.drain(..));
         moved.actions.reserve(blueprint.0.most_actions);
