@@ -166,7 +166,7 @@ impl<'a, 'w> View<'a, 'w> {
                 let is_inner = node.has(flag::IN_FUZZY);
                 let is_drawn = is_inner && !restores && (are_degrees_kept || node.has(flag::HISTORY));
                 are_degrees_kept = if is_inner { are_degrees_kept || node.has(flag::DEEP) } else { restores };
-                if let Some(child) = self.likeliest_child(node, degrees).filter(|_| is_drawn) {
+                if is_drawn && let Some(child) = self.likeliest_child(node, degrees) {
                     (node, presence) = (child, Presence::Due(Mode::Fresh));
                     continue;
                 }
