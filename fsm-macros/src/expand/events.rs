@@ -130,17 +130,16 @@ impl Expansion<'_> {
             declared.iter().for_each(|syn::Variant { ident, .. }| add(ident, quote!(__FsmEvent::#ident { .. })));
             return variants;
         }
-        // In the shape and place that the user wrote, a faulty variant repeats their error, which is shown once.
-        let any_fields = |delimiter, span| {
-            let mut group = Group::new(delimiter, quote_spanned!(span=> ..));
-            group.set_span(span);
-            group.into_token_stream()
-        };
         let patterns = self.inline.bodies.iter().flat_map(|body| &body.items).filter_map(pattern_of);
         for alternative in patterns.flat_map(|pattern| &pattern.0) {
             let Alternative::Variant(name, fields) = alternative else { continue };
             let fields = match fields.clone().into_iter().next() {
-                Some(TokenTree::Group(group)) => any_fields(group.delimiter(), group.span()),
+                // In the shape and place the user wrote, a faulty variant repeats their error, which is shown once.
+                Some(TokenTree::Group(written)) => {
+                    let mut any_fields = Group::new(written.delimiter(), quote_spanned!(written.span()=> ..));
+                    any_fields.set_span(written.span());
+                    any_fields.into_token_stream()
+                }
                 _ => TokenStream::new(),
             };
             add(name, self.variant_pattern(name, &fields));

@@ -62,9 +62,8 @@ impl Expansion<'_> {
         }
         let (machine, (params, _, bounds)) = (&self.machine, self.generics.split_for_impl());
         // Unoptimised, the code of other kinds takes far longer to build than it saves.
-        let is_plain = self.is_plain();
-        let when =
-            (!is_plain || !self.is_within(MAX_SPECIALISED_IN_DEBUG)).then(|| quote!(#[cfg(not(debug_assertions))]));
+        let when = (!self.is_plain() || !self.is_within(MAX_SPECIALISED_IN_DEBUG))
+            .then(|| quote!(#[cfg(not(debug_assertions))]));
         let impls = self.plan.nodes.iter().map(|node| {
             let (id, parent, initial) = (node.id, at(node.parent), at(node.initial));
             let methods = [self.with_route(node), self.with_leaf(node), self.child_methods(node)];

@@ -105,7 +105,7 @@ pub(super) fn times(body: &Body) -> impl Iterator<Item = &TimeCode> {
     body.latency.iter().chain(&body.fuzzy_period).chain(periods).chain(of_lines)
 }
 
-pub(super) fn each_piece(body: &Body, visit: &mut dyn FnMut(&Piece)) {
+fn each_piece(body: &Body, visit: &mut dyn FnMut(&Piece)) {
     let mut codes: Vec<&Code> = body.locals.iter().map(|(_, value)| value).collect();
     codes.extend(body.sub_machine.iter().map(|sub| &sub.args));
     codes.extend(times(body).filter_map(|time| if let TimeCode::Computed(code) = time { Some(code) } else { None }));

@@ -220,8 +220,8 @@ impl Contents {
     /// Checks that no sub-machine ran in a state that now has none.
     fn check_lost_guests(&self, machine: &dyn Stored, path: &Path) -> Result<(), LoadError> {
         let running = self.progress.iter().filter(|it| matches!(it.1.status, Status::Running | Status::Interrupted));
-        let hosts = running.filter_map(|(key, _)| key.strip_prefix(&path.prefix)?.strip_suffix("/progress"));
-        match hosts.into_iter().find(|host| Names::of(machine).find(host).is_some()) {
+        let mut hosts = running.filter_map(|(key, _)| key.strip_prefix(&path.prefix)?.strip_suffix("/progress"));
+        match hosts.find(|host| Names::of(machine).find(host).is_some()) {
             Some(host) => impossible!("a sub-machine was running in `{}{host}`, which now has none", path.prefix),
             None => Ok(()),
         }
