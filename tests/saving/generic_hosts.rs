@@ -4,7 +4,7 @@ use fsm_runtime::{Outcome, state_machine};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::support::ms;
+use crate::support::{json, ms};
 
 enum Unsaved {
     Go,
@@ -56,7 +56,7 @@ state_machine! {
 }
 
 fn reloaded<M: Serialize + DeserializeOwned>(machine: &M) -> M {
-    serde_json::from_str(&serde_json::to_string(machine).unwrap()).unwrap()
+    serde_json::from_str(&json(machine)).unwrap()
 }
 
 #[test]

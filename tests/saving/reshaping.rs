@@ -3,9 +3,8 @@
 use fsm_runtime::state_machine;
 use serde::{Deserialize, Serialize};
 
-use crate::stalls::{editions, played};
 use crate::support::Event::{Back, Go};
-use crate::support::{Event, Saved, World, from_json, json, loaded};
+use crate::support::{Event, Saved, World, editions, from_json, json, loaded, played};
 
 fn refusal<New: Saved>(old: &impl Serialize) -> String {
     let error = from_json::<New>(&json(old)).err().expect("it loaded").to_string();

@@ -4,27 +4,7 @@ use fsm_runtime::state_machine;
 use serde::{Deserialize, Serialize};
 
 use crate::support::Event::{Go, Hit};
-use crate::support::{Event, Saved, World, from_json, json, loaded, ms};
-
-/// Declares machines that can be saved, and whose handlers may use `$world`.
-macro_rules! editions {
-    ($world:ident; $($name:ident { $($body:tt)* })*) => {
-        state_machine! {$(
-            #[derive(Serialize, Deserialize)]
-            machine $name($world: &mut World) { events Event; $($body)* }
-        )*}
-    };
-}
-
-pub(crate) use editions;
-
-/// A machine that has had these events and then a tick of 100 ms.
-pub fn played<M: Saved>(events: &[Event]) -> M {
-    let (mut machine, world) = (M::seeded(7), &mut World::default());
-    events.iter().for_each(|&event| _ = machine.send(event, (world,)).unwrap());
-    machine.process(ms(100), (world,)).unwrap();
-    machine
-}
+use crate::support::{Event, Saved, World, editions, from_json, json, loaded, ms, played};
 
 /// What a save says, and the states that it is in, after it is loaded as `New` and gets two ticks of 400 ms.
 #[track_caller]

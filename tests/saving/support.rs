@@ -66,6 +66,26 @@ pub fn loaded<M: DeserializeOwned>(saved: &impl Serialize) -> [M; 3] {
     ]
 }
 
+/// Declares machines that can be saved, and whose handlers may use `$world`.
+macro_rules! editions {
+    ($world:ident; $($name:ident { $($body:tt)* })*) => {
+        state_machine! {$(
+            #[derive(Serialize, Deserialize)]
+            machine $name($world: &mut World) { events Event; $($body)* }
+        )*}
+    };
+}
+
+pub(crate) use editions;
+
+/// A machine that has had these events and then a tick of 100 ms.
+pub fn played<M: Saved>(events: &[Event]) -> M {
+    let (mut machine, world) = (M::seeded(7), &mut World::default());
+    events.iter().for_each(|&event| _ = machine.send(event, (world,)).unwrap());
+    machine.process(ms(100), (world,)).unwrap();
+    machine
+}
+
 /// Makes random calls, checks the machine after each, and returns all that it did.
 pub fn wander<M: Saved>(machine: &mut M, seed: u64, calls: usize) -> Vec<String> {
     let (mut world, mut rng) = (World::default(), Stream::seeded(seed));
