@@ -29,7 +29,7 @@
 //!
 //! States nest, and the children of each may be finite, fuzzy, a stack, concurrent or parallel. Chance, latency,
 //! history and sub-machines work in all of them. A machine is a plain value: it never allocates, borrows the game
-//! only during a call, and takes its time from `dt` alone. The crate is `no_std`.
+//! only during a call, and takes its time from `dt` alone. Without its default features the crate is `no_std`.
 //!
 //! | To | See |
 //! |---|---|

@@ -36,6 +36,9 @@ impl Stream {
     }
 
     /// A stream unlike any other that this function has given in this process.
+    ///
+    /// With the `std` feature the streams also differ on each launch, except on `wasm32-unknown-unknown`,
+    /// where `std` has no source of randomness.
     pub fn unique() -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         #[cfg(target_has_atomic = "ptr")]
@@ -44,8 +47,7 @@ impl Stream {
         let count = COUNT.load(Ordering::Relaxed);
         #[cfg(not(target_has_atomic = "ptr"))]
         COUNT.store(count.wrapping_add(1), Ordering::Relaxed);
-        // Far from the small seeds that people choose.
-        Self { origin: Origin::Arbitrary, ..Self::seeded(count as u64 ^ 0xA5A5_0000_0000_0000) }
+        Self { origin: Origin::Arbitrary, ..Self::seeded(count as u64 ^ launch_key()) }
     }
 
     /// A new stream made from this one, and chosen if this one is.
@@ -87,6 +89,22 @@ impl Stream {
         self.state = generator.state();
         Ok(drawn)
     }
+}
+
+/// A number that is drawn once in each process.
+#[cfg(feature = "std")]
+fn launch_key() -> u64 {
+    use std::hash::{BuildHasher, RandomState};
+
+    // Unlike the clock and `getrandom`, this works on every target that has `std`.
+    static KEY: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| RandomState::new().hash_one(()));
+    *KEY
+}
+
+/// Far from the small seeds that people choose.
+#[cfg(not(feature = "std"))]
+fn launch_key() -> u64 {
+    0xA5A5_0000_0000_0000
 }
 
 impl TryRng for Stream {

@@ -16,7 +16,8 @@ fn a_crowd_adds_at_most_16_bytes_to_each_agent() {
 
 #[test]
 fn ticks_events_and_replacing_agents_allocate_nothing() {
-    let mut crowd: Crowd<_, _> = (0..257).map(|seed| (Zoo::seeded(seed), Trace::default())).collect();
+    let mut crowd = Crowd::seeded(1);
+    crowd.extend((0..257).map(|seed| (Zoo::seeded(seed), Trace::default())));
     let used = measure(|| {
         for tick in 0..300 {
             crowd.process(ms(16), |turn, trace| turn.run((trace,))).unwrap();

@@ -193,7 +193,7 @@ fn a_damaged_file_is_refused_with_a_place_or_else_runs() {
             Ok(blueprint) => {
                 loaded += 1;
                 assert_eq!(Blueprint::parse(&blueprint.to_xml()).unwrap(), blueprint, "seed {seed}");
-                let mut instance = blueprint.instance();
+                let mut instance = Instance::seeded(&blueprint, seed);
                 blueprint.events().into_iter().for_each(|event| _ = instance.update(DT, |_| Some(event)).unwrap());
             }
             Err(error) => {

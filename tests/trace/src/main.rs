@@ -11,8 +11,7 @@ fsm_runtime::state_machine! {
 }
 
 /// A hash of the state after each of 10,000 ticks.
-fn trace(seed: u64) -> i64 {
-    let mut villager = Villager::seeded(seed);
+fn trace(mut villager: Villager) -> i64 {
     (0..10_000).fold(0, |hash: i64, _| {
         villager.process(Duration::from_millis(16)).unwrap();
         hash.wrapping_mul(31).wrapping_add(villager.state() as i64)
@@ -21,7 +20,10 @@ fn trace(seed: u64) -> i64 {
 
 /// Panics on a difference, since bare WebAssembly cannot print.
 fn main() {
-    assert_eq!([1, 2, u64::MAX].map(trace), [-7727214764205796648, -9070110670794320128, -3937089135138912538]);
+    let traces = [1, 2, u64::MAX].map(Villager::seeded).map(trace);
+    assert_eq!(traces, [-7727214764205796648, -9070110670794320128, -3937089135138912538]);
+    // Unseeded machines must also run where `std` has no source of randomness.
+    assert_ne!(trace(Villager::new()), trace(Villager::new()));
 }
 
 #[test]
