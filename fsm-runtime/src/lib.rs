@@ -51,6 +51,9 @@ pub mod crowd;
 #[cfg(feature = "xml")]
 pub mod data;
 mod engine;
+#[cfg(feature = "bevy")]
+#[doc(hidden)]
+pub mod entities;
 mod error;
 pub mod fuzzy;
 mod live;
@@ -168,6 +171,8 @@ pub mod __private {
         Diagram, Error, Machine, NoEvent, Observed, Observer, Outcome, StateEnum, Stream, UnknownState, rand::Rng,
     };
 
+    #[cfg(feature = "bevy")]
+    pub use crate::entities;
     #[cfg(feature = "serde")]
     pub use crate::save::__private as save;
 

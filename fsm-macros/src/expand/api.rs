@@ -8,19 +8,20 @@ use quote::{ToTokens, format_ident, quote};
 use super::attrs::{default_doc, table_doc, with_expect_as_allow};
 use super::compare::COMPARISONS;
 use super::derives::{Derive, OWN_TRAITS};
+use super::entities::MAPPING;
 use super::enums::implement_if;
 use super::save::SERDE;
 use super::{Expansion, generics, usage};
 
 impl Expansion<'_> {
     pub(super) fn machine_struct(&self) -> TokenStream {
-        let attrs = &Derive::attrs_without(self.header, &[&OWN_TRAITS, &COMPARISONS, &SERDE]);
+        let attrs = &Derive::attrs_without(self.header, &[&OWN_TRAITS, &COMPARISONS, &SERDE, MAPPING]);
         let (vis, name) = (&self.header.vis, &self.header.name);
         let (private, machine, generics, bounds) =
             (&self.private, &self.machine, &self.generics, &self.generics.where_clause);
         let doc = default_doc(attrs, "A state machine.");
         let table = table_doc(attrs, "", self.chart);
-        let attrs = with_expect_as_allow(attrs);
+        let attrs = with_expect_as_allow(attrs.iter().chain(&self.mapping_attrs()));
         let outlives = self.outlives_marker().map(|ty| quote!(#[allow(clippy::type_complexity)] outlives: #ty,));
         quote! {
             #doc #attrs

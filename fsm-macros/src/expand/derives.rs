@@ -45,9 +45,14 @@ impl Derive {
     /// The derive as an attribute of its own.
     pub fn attr(&self) -> Attribute {
         let path = &self.path;
+        self.conditional(&quote!(derive(#path)))
+    }
+
+    /// An attribute that applies whenever the derive does.
+    pub fn conditional(&self, meta: &TokenStream) -> Attribute {
         match &self.condition {
-            Some(condition) => parse_quote!(#[cfg_attr(#condition, derive(#path))]),
-            None => parse_quote!(#[derive(#path)]),
+            Some(condition) => parse_quote!(#[cfg_attr(#condition, #meta)]),
+            None => parse_quote!(#[#meta]),
         }
     }
 

@@ -44,12 +44,12 @@ impl Variant {
         Self { label: name.unraw().to_string(), name, fields }
     }
 
-    fn bindings(&self) -> Vec<Ident> {
+    pub fn bindings(&self) -> Vec<Ident> {
         (0..self.fields.len()).map(|index| format_ident!("__fsm_{index}")).collect()
     }
 
     /// The variant with `values` for its fields, as a pattern or an expression.
-    fn with(&self, values: impl Iterator<Item = TokenStream>) -> TokenStream {
+    pub fn with(&self, values: impl Iterator<Item = TokenStream>) -> TokenStream {
         let (name, members) = (&self.name, self.fields.iter().map(|field| &field.member));
         quote!(Self::#name { #(#members: #values),* })
     }

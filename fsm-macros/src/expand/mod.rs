@@ -8,6 +8,7 @@ mod compare;
 mod data;
 mod debug;
 pub(crate) mod derives;
+mod entities;
 mod enums;
 mod events;
 mod generics;
@@ -97,7 +98,8 @@ impl<'a> Expansion<'a> {
         let lints = lint_levels(&self.header.attrs);
         // What was left out for a fault must not cause warnings of its own.
         let quiet = self.inline.has_errors.then(|| quote!(#[allow(warnings)]));
-        let (machine, states, events) = (self.machine_struct(), self.state_enum(), self.event_enum());
+        let (machine, states, events) =
+            (self.without_param_m(self.machine_struct()), self.state_enum(), self.event_enum());
         let internals = [
             self.chart_static(),
             self.tables(),
@@ -105,6 +107,7 @@ impl<'a> Expansion<'a> {
             self.data_items(),
             self.model(),
             self.comparisons(),
+            self.mapping_impls(),
             self.save_impls(),
         ];
         let (handlers, state_impls, api) = (self.handlers(), self.state_impls(), self.api());
