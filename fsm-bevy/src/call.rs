@@ -9,6 +9,7 @@ use fsm_runtime::{Drive, Error, Observer, StateEnum};
 
 use crate::context::Fits;
 use crate::journal::Journal;
+use crate::panic::catch;
 use crate::{Cause, MachineComponent};
 
 /// Something to do with a machine, whatever its context.
@@ -95,20 +96,26 @@ impl<M: MachineComponent> Watch for Scribe<'_, M> {
     }
 }
 
-/// An entity's machine, with the query data of its context.
-pub(crate) type Agent<'w, M, D> = (Entity, Mut<'w, M>, D);
-
-/// Makes a call, and marks the machine as changed only if its active states did.
+/// Makes a call, and marks the machine as changed only if its active states did, or may have before a panic.
 #[inline(always)]
-pub(crate) fn make<'a, M: MachineComponent, C: Fits<M, &'a mut D, P>, D, P>(
+pub(crate) fn make<M: MachineComponent, C: Fits<M, D, P>, D, P>(
     call: impl Call<M>,
-    (entity, machine, data): &'a mut Agent<'_, M, D>,
+    entity: Entity,
+    machine: &mut Mut<M>,
+    data: D,
     param: P,
     journal: &mut Journal<M>,
 ) {
-    if make_unmarked::<M, C, _, _>(call, *entity, machine.bypass_change_detection(), data, param, journal) {
-        machine.set_changed();
+    let outcome = catch(
+        #[inline(always)]
+        || make_unmarked::<M, C, _, _>(call, entity, machine.bypass_change_detection(), data, param, journal),
+    );
+    match outcome {
+        Ok(false) => return,
+        Ok(true) => {}
+        Err(payload) => journal.panic(entity, payload),
     }
+    machine.set_changed();
 }
 
 /// Makes a call, and says whether the active states changed.

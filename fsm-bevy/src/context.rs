@@ -16,12 +16,14 @@
 //! | `Query<D, F>` | `&Query<'_, '_, D, F>` | yes |
 //! | [`Param<P>`], for any system parameter | `&mut P` | no |
 
+use std::any::type_name;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-use bevy_ecs::component::Mutable;
+use bevy_ecs::archetype::Archetype;
+use bevy_ecs::component::{Components, Mutable};
 use bevy_ecs::prelude::*;
-use bevy_ecs::query::{IterQueryData, QueryData, QueryFilter, QueryItem};
+use bevy_ecs::query::{IterQueryData, QueryData, QueryFilter, QueryItem, WorldQuery};
 use bevy_ecs::system::{SystemParam, SystemParamItem};
 use fsm_runtime::{Drive, Error};
 
@@ -52,6 +54,16 @@ pub trait Source: 'static {
     /// Whether that may remember something from run to run, as a `Local` or a `MessageReader` does.
     #[doc(hidden)]
     const MAY_KEEP_STATE: bool = false;
+
+    /// The name of the first thing that it needs and that the entities of `archetype` lack.
+    #[doc(hidden)]
+    fn missing(_components: &Components, _archetype: &Archetype) -> Option<&'static str> {
+        None
+    }
+}
+
+fn matches<D: WorldQuery>(components: &Components, archetype: &Archetype) -> bool {
+    D::get_state(components).is_some_and(|state| D::matches_component_set(&state, &|id| archetype.contains(id)))
 }
 
 /// How a [`Source`] makes a parameter of its borrowed items.
@@ -133,11 +145,15 @@ context_trait! {
 
 /// Entries that come from the entity.
 macro_rules! from_entity {
-    ($([$($generics:tt)*] $entry:ty = $data:ty, $table:ty, [$($item:tt)*] |$name:ident: $borrowed:ty| -> $lent:ty $body:block)*) => {$(
+    ($([$($generics:tt)*] $entry:ty = $data:ty, $table:ty, $needed:ty, [$($item:tt)*] |$name:ident: $borrowed:ty| -> $lent:ty $body:block)*) => {$(
         impl<$($generics)*> Source for $entry {
             type Data = $data;
             type Table = $table;
             type Param = ();
+
+            fn missing(components: &Components, archetype: &Archetype) -> Option<&'static str> {
+                (!matches::<$data>(components, archetype)).then(type_name::<$needed>)
+            }
         }
 
         impl<'a, P, $($generics)* $($item)*> Lend<&'a mut $borrowed, P> for $entry {
@@ -150,16 +166,17 @@ macro_rules! from_entity {
 }
 
 from_entity! {
-    [] Entity = Self, Self, [] |entity: Entity| -> Entity { *entity }
-    [T: Component,] &'static T = Self, Self, [I: Deref<Target = T>] |item: I| -> &'a T { item }
-    [T: Component<Mutability = Mutable>,] &'static mut T = Self, Self, [I: DerefMut<Target = T>]
+    [] Entity = Self, Self, Self, [] |entity: Entity| -> Entity { *entity }
+    [T: Component,] &'static T = Self, Self, T, [I: Deref<Target = T>] |item: I| -> &'a T { item }
+    [T: Component<Mutability = Mutable>,] &'static mut T = Self, Self, T, [I: DerefMut<Target = T>]
         |item: I| -> &'a mut T { item }
-    [T: Component,] Option<&'static T> = Self, Self, [I: Deref<Target = T>]
+    [T: Component,] Option<&'static T> = Self, Self, T, [I: Deref<Target = T>]
         |item: Option<I>| -> Option<&'a T> { item.as_deref() }
-    [T: Component<Mutability = Mutable>,] Option<&'static mut T> = Self, NoRows<Self>, [I]
+    [T: Component<Mutability = Mutable>,] Option<&'static mut T> = Self, NoRows<Self>, T, [I]
         |item: I| -> &'a mut I { item }
-    [T: Component<Mutability = Mutable>,] Mut<'static, T> = Self, NoRows<Self>, [I] |item: I| -> &'a mut I { item }
-    [D: IterQueryData + 'static,] Data<D> = D, NoRows<D>, [I] |item: I| -> &'a mut I { item }
+    [T: Component<Mutability = Mutable>,] Mut<'static, T> = Self, NoRows<Self>, T, [I]
+        |item: I| -> &'a mut I { item }
+    [D: IterQueryData + 'static,] Data<D> = D, NoRows<D>, D, [I] |item: I| -> &'a mut I { item }
 }
 
 /// Entries that come from a system parameter. One that needs only `&` of it also works in parallel.
@@ -206,6 +223,11 @@ macro_rules! tuple {
             type Table = ($($entry::Table,)*);
             type Param = ($($entry::Param,)*);
             const MAY_KEEP_STATE: bool = false $(|| $entry::MAY_KEEP_STATE)*;
+
+            #[allow(unused_variables)]
+            fn missing(components: &Components, archetype: &Archetype) -> Option<&'static str> {
+                None $(.or_else(|| $entry::missing(components, archetype)))*
+            }
         }
 
         tuple!(@lend [mut] $(($entry [mut] $data $param))*);

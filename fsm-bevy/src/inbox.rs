@@ -1,24 +1,58 @@
 //! Events and other calls that wait for a machine's next tick, when its context is at hand.
 
+use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
 
 use crate::MachineComponent;
 use crate::call::Order;
+use crate::journal::Journal;
+use crate::panic::catch;
 
 pub(crate) enum Letter<M: MachineComponent> {
-    /// With how many deliveries it has waited through for its entity to be spawned.
+    /// With how many deliveries it has waited through for its entity to be ready.
     To(Entity, Order<M>, u8),
-    ToAll(Box<dyn FnMut() -> M::Event + Send + Sync>),
-    /// Not a call: the entity has just got its machine, and should have its context too.
-    Welcome(Entity),
+    ToAll(Broadcast<M>),
 }
 
-/// Calls for the machines of type `M`. They are made in order, just before the next tick, however long that takes to come.
+/// The source of an event for each entity.
+pub(crate) enum Broadcast<M: MachineComponent> {
+    Clones(M::Event, fn(&M::Event) -> M::Event),
+    Closure(Box<dyn FnMut() -> M::Event + Send + Sync>),
+}
+
+impl<M: MachineComponent> Broadcast<M> {
+    /// `None` if making the event panics.
+    pub(crate) fn event_for(&mut self, entity: Entity, journal: &mut Journal<M>) -> Option<M::Event> {
+        let event = catch(|| match self {
+            Self::Clones(event, clone) => clone(event),
+            Self::Closure(make) => make(),
+        });
+        event.map_err(|payload| journal.panic(entity, payload)).ok()
+    }
+}
+
+/// Calls for the machines of one type. They are made in order, just before the next tick, however long that takes to come.
+// The derive takes the name `M` for itself.
 #[derive(Resource)]
-pub struct Inbox<M: MachineComponent>(pub(crate) Vec<Letter<M>>);
+#[component(map_entities)]
+pub struct Inbox<Machine: MachineComponent>(pub(crate) Vec<Letter<Machine>>);
+
+/// Maps whom the waiting calls are for, and the entities in their events.
+impl<M: MachineComponent> MapEntities for Inbox<M> {
+    fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
+        for letter in &mut self.0 {
+            if let Letter::To(entity, ..) = letter {
+                entity.map_entities(mapper);
+            }
+            if let Letter::To(_, Order::Send(event), _) | Letter::ToAll(Broadcast::Clones(event, _)) = letter {
+                M::map_event(event, mapper);
+            }
+        }
+    }
+}
 
 impl<M: MachineComponent> Inbox<M> {
-    /// Sends an event to one entity. If that has yet to be spawned, the event waits for it, for up to 64 ticks.
+    /// Sends an event to one entity. If that is not yet spawned or lacks a component, the event waits for up to 64 ticks.
     pub fn send(&mut self, entity: Entity, event: M::Event) {
         self.order(entity, Order::Send(event));
     }
@@ -28,12 +62,12 @@ impl<M: MachineComponent> Inbox<M> {
     where
         M::Event: Clone,
     {
-        self.broadcast_with(move || event.clone());
+        self.0.push(Letter::ToAll(Broadcast::Clones(event, Clone::clone)));
     }
 
     /// Like [`Inbox::broadcast`], for an event that is not `Clone`.
     pub fn broadcast_with(&mut self, event: impl FnMut() -> M::Event + Send + Sync + 'static) {
-        self.0.push(Letter::ToAll(Box::new(event)));
+        self.0.push(Letter::ToAll(Broadcast::Closure(Box::new(event))));
     }
 
     /// Forces a transition.
@@ -67,7 +101,21 @@ pub(crate) struct Due<M: MachineComponent>(pub(crate) Vec<Letter<M>>);
 
 /// Its `Commands` make Bevy put a sync point before delivery, so whatever the senders spawned or inserted is there by then.
 pub(crate) fn collect<M: MachineComponent>(mut inbox: ResMut<Inbox<M>>, mut due: ResMut<Due<M>>, _: Commands) {
-    due.0.append(&mut inbox.bypass_change_detection().0);
+    move_letters(&mut inbox.bypass_change_detection().0, &mut due.0);
+}
+
+/// Returns the letters that have to wait to the front of the inbox, where mapping its entities reaches them.
+pub(crate) fn put_back<M: MachineComponent>(world: &mut World) {
+    let mut letters = std::mem::take(&mut world.resource_mut::<Due<M>>().0);
+    let mut inbox = world.resource_mut::<Inbox<M>>();
+    let inbox = &mut inbox.bypass_change_detection().0;
+    letters.append(inbox);
+    *inbox = letters;
+}
+
+/// Letters may go back and forth for many frames, so they are not copied if that can be avoided.
+fn move_letters<M: MachineComponent>(from: &mut Vec<Letter<M>>, to: &mut Vec<Letter<M>>) {
+    if to.is_empty() { std::mem::swap(from, to) } else { to.append(from) }
 }
 
 /// Reaches an [`Inbox`] through `Commands`.

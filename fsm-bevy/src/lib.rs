@@ -47,14 +47,17 @@ macro_rules! for_each_tuple {
     };
 }
 
+mod absence;
 mod backlog;
 mod call;
+mod clock;
 pub mod context;
 mod group;
 mod inbox;
 mod journal;
 mod lifecycle;
 mod moving;
+mod panic;
 mod plugin;
 mod report;
 mod systems;
@@ -62,6 +65,7 @@ mod table;
 mod tick;
 
 use bevy_ecs::component::{Component, Mutable};
+use fsm_runtime::__private::entities::MapEvent;
 use fsm_runtime::Machine;
 
 pub use inbox::{Inbox, MachineCommands};
@@ -73,9 +77,9 @@ pub use report::{Cause, Entered, Exited, Failed, Paused, Resumed};
     message = "`{Self}` is not a machine that can be a component",
     note = "write `#[derive(Component)]` above `machine`; its events must be `Send` and `Sync`"
 )]
-pub trait MachineComponent: Machine<Event: Send + Sync> + Component<Mutability = Mutable> {}
+pub trait MachineComponent: Machine<Event: Send + Sync> + MapEvent + Component<Mutability = Mutable> {}
 
-impl<M: Machine<Event: Send + Sync> + Component<Mutability = Mutable>> MachineComponent for M {}
+impl<M: Machine<Event: Send + Sync> + MapEvent + Component<Mutability = Mutable>> MachineComponent for M {}
 
 #[cfg(doctest)]
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]

@@ -9,9 +9,10 @@ use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleConfigs, ScheduleLabel};
 use bevy_ecs::system::{ScheduleSystem, SystemParamItem};
 
 use crate::backlog::{Backlog, release_entity};
+use crate::clock::{Clock, is_fixed};
 use crate::context::{Context, ParallelContext};
 use crate::inbox::Due;
-use crate::lifecycle::{dismissal, welcome};
+use crate::lifecycle::{dismiss_on_discard, welcome};
 use crate::moving::follow_moves;
 use crate::systems::systems;
 use crate::tick::{tick, tick_in_parallel};
@@ -22,19 +23,26 @@ use crate::{Entered, Exited, Failed, Inbox, MachineComponent, Paused, Resumed};
 /// Add it before spawning any. It needs Bevy's `TimePlugin`, which `DefaultPlugins` and `MinimalPlugins` have.
 pub struct MachinePlugin<M, C> {
     schedule: InternedScheduleLabel,
-    systems: fn() -> ScheduleConfigs<ScheduleSystem>,
+    clock: Clock,
+    systems: fn(Clock) -> ScheduleConfigs<ScheduleSystem>,
     types: PhantomData<fn(M, C)>,
 }
 
 // With the bounds on the methods, a context that does not fit gets our message rather than "no such function".
 impl<M, C> MachinePlugin<M, C> {
     /// Ticks each time that `schedule` runs, by the `Time` that it sees: `FixedUpdate` gives fixed steps.
+    /// There are no ticks while virtual time is paused.
     pub fn new(schedule: impl ScheduleLabel) -> Self
     where
         M: MachineComponent,
         C: Context<M>,
     {
-        Self { schedule: schedule.intern(), systems: || systems::<M, C>(tick::<M, C>), types: PhantomData }
+        Self {
+            schedule: schedule.intern(),
+            clock: Clock::Game,
+            systems: |clock| systems::<M, C>(tick::<M, C>, clock),
+            types: PhantomData,
+        }
     }
 
     /// Spreads each tick over Bevy's compute threads. It compiles only if they can share the context.
@@ -45,12 +53,28 @@ impl<M, C> MachinePlugin<M, C> {
         C: ParallelContext<M> + Context<M>,
         for<'w, 's> SystemParamItem<'w, 's, C::Param>: Sync,
     {
-        Self { systems: || systems::<M, C>(tick_in_parallel::<M, C>), ..self }
+        Self { systems: |clock| systems::<M, C>(tick_in_parallel::<M, C>, clock), ..self }
+    }
+
+    /// Ticks by `Time<Real>`, which goes on while the game is paused or slowed, as a menu needs.
+    ///
+    /// A fixed schedule does not run in real time. There, this logs an error and the steps stay fixed.
+    #[must_use]
+    pub fn real_time(self) -> Self {
+        Self { clock: Clock::Real, ..self }
     }
 }
 
 impl<M: MachineComponent, C: Context<M>> Plugin for MachinePlugin<M, C> {
     fn build(&self, app: &mut App) {
+        let name = M::CHART.name();
+        // Bevy refuses the same plugin twice in this way, but takes one with another context for a different plugin.
+        assert!(!app.world().contains_resource::<Due<M>>(), "`{name}` has a `MachinePlugin` already");
+        let mut clock = self.clock;
+        if clock == Clock::Real && is_fixed(self.schedule) {
+            log::error!(target: "fsm", "`{name}` cannot use `real_time` in `{:?}`; run it in `Update`", self.schedule);
+            clock = Clock::Game;
+        }
         app.insert_resource(Inbox::<M>(Vec::new()))
             .insert_resource(Due::<M>(Vec::new()))
             .init_resource::<Backlog<M>>()
@@ -61,15 +85,9 @@ impl<M: MachineComponent, C: Context<M>> Plugin for MachinePlugin<M, C> {
             .add_message::<Failed<M>>()
             .add_observer(welcome::<M>)
             .add_observer(release_entity::<M>)
-            .add_systems(self.schedule, (self.systems)().in_set(MachineSystems::of::<M>()));
-        let dismissal = dismissal::<M, C>(app.world_mut());
-        app.world_mut().spawn(dismissal);
+            .add_systems(self.schedule, (self.systems)(clock).in_set(MachineSystems::of::<M>()));
+        dismiss_on_discard::<M, C>(app.world_mut());
         follow_moves::<M>(app);
-    }
-
-    /// The same for every context, so that Bevy refuses a second plugin that would tick `M` again.
-    fn name(&self) -> &str {
-        std::any::type_name::<MachinePlugin<M, ()>>()
     }
 }
 

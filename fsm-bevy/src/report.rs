@@ -59,7 +59,26 @@ pub struct Failed<M: MachineComponent> {
     pub entity: Entity,
     /// What went wrong.
     pub cause: Cause,
-    pub(crate) machine: PhantomData<M>,
+    /// With [`Cause::MissingComponent`], the type name of the first component that the entity lacks.
+    pub component: Option<&'static str>,
+    machine: PhantomData<M>,
+}
+
+/// All of a failure but its entity.
+pub(crate) type Reason = (Cause, Option<&'static str>);
+
+impl<M: MachineComponent> Failed<M> {
+    pub(crate) fn new(entity: Entity, cause: Cause) -> Self {
+        Self { entity, cause, component: None, machine: PhantomData }
+    }
+
+    pub(crate) fn lacking(entity: Entity, component: Option<&'static str>) -> Self {
+        Self { component, ..Self::new(entity, Cause::MissingComponent) }
+    }
+
+    pub(crate) fn reason(&self) -> Reason {
+        (self.cause, self.component)
+    }
 }
 
 /// Why a call [`Failed`].
@@ -69,12 +88,17 @@ pub enum Cause {
     /// The machine returned this error. It stays usable.
     Machine(Error),
     /// The entity lacks a component of the context, so its machine cannot run until it has them all.
+    /// [`Failed::component`] names it.
     MissingComponent,
     /// A resource or other system parameter of the context is not there. Ticks stop and calls wait until it is back;
     /// a machine that is removed meanwhile cannot run its `OnExit`s.
     MissingParam,
     /// The entity is despawned or disabled, or has no such machine. That is routine, so it is logged at debug level.
     NoMachine,
+    /// A handler panicked. The machine stays usable, and Bevy's error handler gets the panic once the others have run.
+    Panicked,
+    /// The app has no `TimePlugin`, so no machine ticks. Events are still delivered.
+    MissingTime,
 }
 
 impl<M: MachineComponent> Copy for Failed<M> {}
@@ -87,7 +111,13 @@ impl<M: MachineComponent> Clone for Failed<M> {
 
 impl<M: MachineComponent> Debug for Failed<M> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Failed").field("entity", &self.entity).field("cause", &self.cause).finish()
+        let Self { entity, cause, component, .. } = self;
+        formatter
+            .debug_struct("Failed")
+            .field("entity", entity)
+            .field("cause", cause)
+            .field("component", component)
+            .finish()
     }
 }
 
@@ -98,9 +128,10 @@ impl<M: MachineComponent> Display for Failed<M> {
         match self.cause {
             Cause::Machine(error @ Error::FlipFlop { .. }) => write!(formatter, "{error}"),
             Cause::Machine(error) => write!(formatter, "in `{machine}`, {error}"),
-            Cause::MissingComponent => {
-                write!(formatter, "`{machine}` cannot run, since the entity lacks a component of its context")
-            }
+            Cause::MissingComponent => match self.component {
+                Some(component) => write!(formatter, "`{machine}` cannot run, since the entity lacks `{component}`"),
+                None => write!(formatter, "`{machine}` cannot run, since the entity does not match its context"),
+            },
             Cause::MissingParam => {
                 write!(
                     formatter,
@@ -108,6 +139,8 @@ impl<M: MachineComponent> Display for Failed<M> {
                 )
             }
             Cause::NoMachine => write!(formatter, "there is no `{machine}` to take the call"),
+            Cause::Panicked => write!(formatter, "a handler of `{machine}` panicked"),
+            Cause::MissingTime => write!(formatter, "`{machine}` cannot tick, since the app has no `TimePlugin`"),
         }
     }
 }

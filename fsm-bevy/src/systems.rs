@@ -2,95 +2,120 @@
 
 use std::time::Duration;
 
-use bevy_ecs::entity::{EntityHashSet, EntityNotSpawnedError};
+use bevy_ecs::entity::EntityNotSpawnedError;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryEntityError;
 use bevy_ecs::schedule::ScheduleConfigs;
 use bevy_ecs::system::{ScheduleSystem, StaticSystemParam, SystemParam, SystemState};
-use bevy_time::Time;
 
+use crate::absence::{Owners, Stalls};
 use crate::backlog::Supplies;
 use crate::call::{Order, make};
+use crate::clock::{Clock, Clocks};
 use crate::context::{Context, Source};
-use crate::inbox::{Due, Letter, collect};
+use crate::inbox::{Due, Letter, collect, put_back};
 use crate::journal::Journal;
+use crate::lifecycle::LateDismissal;
 use crate::tick::RowsOrAgents;
-use crate::{Cause, MachineComponent};
+use crate::{Cause, Failed, MachineComponent};
 
 type Tick<M, C> = fn(Duration, RowsOrAgents<M, C>, StaticSystemParam<<C as Source>::Param>, &mut Journal<M>);
 
 #[derive(SystemParam)]
 struct Crew<'w, 's, M: MachineComponent, C: Source> {
-    time: Res<'w, Time>,
+    clocks: Clocks<'w>,
     due: ResMut<'w, Due<M>>,
     agents: RowsOrAgents<'w, 's, M, C>,
-    owners: Query<'w, 's, Entity, With<M>>,
-    /// The entities that have been reported since a parameter went missing.
-    stalled: Local<'s, EntityHashSet>,
+    owners: Owners<'w, 's, M, C>,
+    stalls: Local<'s, Stalls>,
+    commands: Commands<'w, 's>,
     supplies: Supplies<'w, 's, M, C>,
 }
 
-pub(crate) fn systems<M: MachineComponent, C: Context<M>>(tick: Tick<M, C>) -> ScheduleConfigs<ScheduleSystem> {
+pub(crate) fn systems<M: MachineComponent, C: Context<M>>(
+    tick: Tick<M, C>,
+    clock: Clock,
+) -> ScheduleConfigs<ScheduleSystem> {
     if !C::MAY_KEEP_STATE {
-        return (collect::<M>, deliver::<M, C>, move |crew: Crew<M, C>| advance(crew, tick)).chain();
+        return (collect::<M>, deliver::<M, C>, move |crew: Crew<M, C>| advance(crew, tick, clock)).chain();
     }
     // Two systems would each have their own `Local` or message cursor. Only an exclusive one can apply commands midway.
-    let both = move |world: &mut World, crew: &mut SystemState<Crew<'static, 'static, M, C>>| -> Result {
+    let both = move |world: &mut World,
+                     crew: &mut SystemState<Crew<'static, 'static, M, C>>,
+                     _: Local<LateDismissal<M, C>>|
+          -> Result {
         let last_run = crew.meta().get_last_run();
         deliver(crew.get_mut(world)?);
         crew.apply(world);
         // Delivery must not hide changes from the tick.
         crew.meta_mut().set_last_run(last_run);
-        advance(crew.get_mut(world)?, tick);
+        advance(crew.get_mut(world)?, tick, clock);
         crew.apply(world);
         Ok(())
     };
     (collect::<M>, both).chain()
 }
 
-/// How many deliveries a letter waits through for its entity. Bevy cannot tell a reserved id from a made-up one.
+/// How many deliveries a letter waits through for its entity or a component, since neither may ever come.
 const MAX_WAIT: u8 = 64;
 
 fn deliver<M: MachineComponent, C: Context<M>>(crew: Crew<M, C>) {
-    let Crew { mut due, mut agents, owners, supplies: Supplies { mut journal, param, .. }, .. } = crew;
-    let Ok(mut param) = param else { return };
-    let (mut agents, mut early) = (agents.p1(), Vec::new());
-    for letter in due.0.drain(..) {
-        match letter {
-            Letter::To(entity, order, waited) => match agents.get_mut(entity) {
-                Ok(mut agent) => make::<M, C, _, _>(order, &mut agent, &mut *param, &mut journal),
-                Err(QueryEntityError::NotSpawned(EntityNotSpawnedError::ValidButNotSpawned(_)))
-                    if entity != Entity::PLACEHOLDER && waited < MAX_WAIT =>
-                {
-                    early.push(Letter::To(entity, order, waited + 1));
+    let Crew { mut due, mut agents, mut owners, mut commands, supplies: Supplies { mut journal, param, .. }, .. } =
+        crew;
+    if let Ok(mut param) = param {
+        let (mut agents, mut waiting) = (agents.p1(), Vec::new());
+        for letter in due.0.drain(..) {
+            match letter {
+                Letter::To(entity, order, waited) => match agents.get_mut(entity) {
+                    Ok((_, mut machine, mut data)) => {
+                        make::<M, C, _, _>(order, entity, &mut machine, &mut data, &mut *param, &mut journal);
+                    }
+                    Err(error) => match owners.failure(entity) {
+                        failure if waited < MAX_WAIT && (failure.is_some() || may_be_spawned(entity, error)) => {
+                            waiting.push(Letter::To(entity, order, waited + 1));
+                        }
+                        failure => journal.add_failure(failure.unwrap_or(Failed::new(entity, Cause::NoMachine))),
+                    },
+                },
+                Letter::ToAll(mut broadcast) => {
+                    for (entity, mut machine, mut data) in &mut agents {
+                        if let Some(event) = broadcast.event_for(entity, &mut journal) {
+                            let order = Order::Send(event);
+                            make::<M, C, _, _>(order, entity, &mut machine, &mut data, &mut *param, &mut journal);
+                        }
+                    }
+                    for Failed { entity, .. } in owners.incomplete() {
+                        let event = broadcast.event_for(entity, &mut journal);
+                        waiting.extend(event.map(|event| Letter::To(entity, Order::Send(event), 1)));
+                    }
                 }
-                Err(_) if owners.contains(entity) => journal.fail(entity, Cause::MissingComponent),
-                Err(_) => journal.fail(entity, Cause::NoMachine),
-            },
-            Letter::ToAll(mut event) => agents.iter_mut().for_each(|mut agent| {
-                make::<M, C, _, _>(Order::Send(event()), &mut agent, &mut *param, &mut journal);
-            }),
-            Letter::Welcome(entity) if owners.contains(entity) && !agents.contains(entity) => {
-                journal.fail(entity, Cause::MissingComponent);
             }
-            Letter::Welcome(_) => {}
         }
+        due.0.append(&mut waiting);
     }
-    due.0.append(&mut early);
+    if !due.0.is_empty() {
+        commands.queue(put_back::<M>);
+    }
 }
 
-fn advance<M: MachineComponent, C: Context<M>>(crew: Crew<M, C>, tick: Tick<M, C>) {
-    let Crew { time, agents, owners, mut stalled, supplies: Supplies { mut journal, param, .. }, .. } = crew;
-    match param {
-        Ok(param) => {
-            stalled.clear();
-            tick(time.delta(), agents, param, &mut journal);
-        }
+/// Bevy cannot tell a reserved id from a made-up one.
+fn may_be_spawned(entity: Entity, error: QueryEntityError) -> bool {
+    entity != Entity::PLACEHOLDER
+        && matches!(error, QueryEntityError::NotSpawned(EntityNotSpawnedError::ValidButNotSpawned(_)))
+}
+
+fn advance<M: MachineComponent, C: Context<M>>(crew: Crew<M, C>, tick: Tick<M, C>, clock: Clock) {
+    let Crew { clocks, agents, mut owners, mut stalls, supplies: Supplies { mut journal, param, .. }, .. } = crew;
+    let dt = match &param {
         // `Single`, `Populated` and `If` ask to be skipped, which is no error in Bevy.
-        Err(error) if error.skipped => {}
-        Err(_) => {
-            let fresh = owners.iter().filter(|&entity| stalled.insert(entity));
-            fresh.for_each(|entity| journal.fail(entity, Cause::MissingParam));
-        }
+        Err(error) if !error.skipped => Err(Cause::MissingParam),
+        _ => clocks.dt(clock),
+    };
+    match dt {
+        Ok(_) => stalls.report(owners.incomplete(), &mut journal),
+        Err(cause) => stalls.report(owners.all().map(|entity| Failed::new(entity, cause)), &mut journal),
+    }
+    if let (Ok(Some(dt)), Ok(param)) = (dt, param) {
+        tick(dt, agents, param, &mut journal);
     }
 }

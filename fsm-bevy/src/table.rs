@@ -1,6 +1,7 @@
 //! A context's components as whole columns, whose rows can be visited in any order.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use bevy_ecs::change_detection::ContiguousMut;
 use bevy_ecs::component::Mutable;
@@ -22,11 +23,13 @@ pub trait Table: 'static {
 
     fn columns<'w>(fetched: Fetched<'w, '_, Self>) -> Self::Columns<'w>;
 
+    fn slice<'a>(columns: &'a mut Self::Columns<'_>, rows: Range<usize>) -> Self::Columns<'a>;
+
     fn row<'a>(columns: &'a mut Self::Columns<'_>, index: usize) -> Option<Self::Row<'a>>;
 }
 
 macro_rules! tables {
-    ($([$($generics:tt)*] $data:ty: $columns:ty => $row:ty, $open:expr, |$name:ident, $index:ident| $body:expr;)*) => {$(
+    ($([$($generics:tt)*] $data:ty: $columns:ty => $row:ty, $open:expr, |$name:ident, $index:ident| $body:expr, $slice:expr;)*) => {$(
         impl<$($generics)*> Table for $data {
             type Query = Self;
             type Columns<'w> = $columns;
@@ -38,6 +41,11 @@ macro_rules! tables {
             }
 
             #[inline(always)]
+            fn slice<'a>($name: &'a mut Self::Columns<'_>, $index: Range<usize>) -> Self::Columns<'a> {
+                $slice
+            }
+
+            #[inline(always)]
             fn row<'a>($name: &'a mut Self::Columns<'_>, $index: usize) -> Option<Self::Row<'a>> {
                 $body
             }
@@ -46,12 +54,14 @@ macro_rules! tables {
 }
 
 tables! {
-    [] Entity: &'w [Entity] => Entity, std::convert::identity, |column, index| column.get(index).copied();
-    [T: Component] &'static T: &'w [T] => &'a T, std::convert::identity, |column, index| column.get(index);
+    [] Entity: &'w [Entity] => Entity, std::convert::identity,
+        |column, index| column.get(index).copied(), &column[index];
+    [T: Component] &'static T: &'w [T] => &'a T, std::convert::identity,
+        |column, index| column.get(index), &column[index];
     [T: Component] Option<&'static T>: Option<&'w [T]> => Option<&'a T>, std::convert::identity,
-        |column, index| Some(column.and_then(|column| column.get(index)));
+        |column, index| Some(column.and_then(|column| column.get(index))), column.map(|column| &column[index]);
     [T: Component<Mutability = Mutable>] &'static mut T: &'w mut [T] => &'a mut T,
-        |column| ContiguousMut::split(column).0, |column, index| column.get_mut(index);
+        |column| ContiguousMut::split(column).0, |column, index| column.get_mut(index), &mut column[index];
 }
 
 /// Query data whose items Bevy cannot make from slices.
@@ -65,6 +75,8 @@ impl<D: QueryData + 'static> Table for NoRows<D> {
     type Row<'a> = QueryItem<'a, 'static, D>;
 
     fn columns<'w>((): Fetched<'w, '_, Self>) -> Self::Columns<'w> {}
+
+    fn slice<'a>((): &'a mut Self::Columns<'_>, _: Range<usize>) -> Self::Columns<'a> {}
 
     fn row<'a>((): &'a mut Self::Columns<'_>, _: usize) -> Option<Self::Row<'a>> {
         None
@@ -84,6 +96,11 @@ macro_rules! tuple {
             #[inline(always)]
             fn columns<'w>(($($column,)*): Fetched<'w, '_, Self>) -> Self::Columns<'w> {
                 ($($table::columns($column),)*)
+            }
+
+            #[inline(always)]
+            fn slice<'a>(($($column,)*): &'a mut Self::Columns<'_>, rows: Range<usize>) -> Self::Columns<'a> {
+                ($($table::slice($column, rows.clone()),)*)
             }
 
             #[inline(always)]

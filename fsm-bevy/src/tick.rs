@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use bevy_ecs::batching::BatchingStrategy;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryIter;
 use bevy_ecs::system::{StaticSystemParam, SystemParamItem};
 
 use crate::MachineComponent;
@@ -12,6 +13,7 @@ use crate::call::{make, make_unmarked};
 use crate::context::{Context, ParallelContext, Source};
 use crate::group::for_each_row;
 use crate::journal::Journal;
+use crate::panic::catch;
 use crate::table::Table;
 
 /// Fewer agents than this are not worth handing to a thread.
@@ -38,14 +40,43 @@ pub(crate) fn tick<M: MachineComponent, C: Context<M>>(
         for table in tables {
             for_each_row::<M, C::Table>(
                 table,
+                journal,
                 #[inline(always)]
-                |entity, machine, row| make_unmarked::<M, C, _, _>(dt, entity, machine, row, &mut param, journal),
+                |entity, machine, row, journal| {
+                    make_unmarked::<M, C, _, _>(dt, entity, machine, row, &mut param, journal)
+                },
             );
         }
         return;
     }
-    for mut agent in &mut agents.p1() {
-        make::<M, C, _, _>(dt, &mut agent, &mut param, journal);
+    let mut agents = agents.p1();
+    let (mut rest, mut current, mut panicked) = (agents.iter_mut(), Entity::PLACEHOLDER, Vec::new());
+    while let Err(payload) = catch(|| tick_each::<M, C>(dt, &mut rest, &mut current, &mut param, journal)) {
+        journal.panic(current, payload);
+        panicked.push(current);
+    }
+    drop(rest);
+    for entity in panicked {
+        if let Ok((_, mut machine, _)) = agents.get_mut(entity) {
+            machine.set_changed();
+        }
+    }
+}
+
+/// Panics are caught outside, since a loop that catches them keeps less in registers.
+#[inline(never)]
+fn tick_each<M: MachineComponent, C: Context<M>>(
+    dt: Duration,
+    agents: &mut QueryIter<(Entity, &'static mut M, C::Data), ()>,
+    current: &mut Entity,
+    param: &mut SystemParamItem<C::Param>,
+    journal: &mut Journal<M>,
+) {
+    for (entity, mut machine, mut data) in agents {
+        *current = entity;
+        if make_unmarked::<M, C, _, _>(dt, entity, machine.bypass_change_detection(), &mut data, &mut *param, journal) {
+            machine.set_changed();
+        }
     }
 }
 
@@ -67,13 +98,15 @@ pub(crate) fn tick_in_parallel<M: MachineComponent, C: ParallelContext<M>>(
         tables.batching_strategy(batches()).for_each_init(begin_task, |task, table| {
             for_each_row::<M, C::Table>(
                 table,
+                &mut task.journal,
                 #[inline(always)]
-                |entity, machine, row| make_unmarked::<M, C, _, _>(dt, entity, machine, row, param, &mut task.journal),
+                |entity, machine, row, journal| make_unmarked::<M, C, _, _>(dt, entity, machine, row, param, journal),
             );
         });
     } else {
-        agents.p1().par_iter_mut().batching_strategy(batches()).for_each_init(begin_task, |task, mut agent| {
-            make::<M, C, _, _>(dt, &mut agent, param, &mut task.journal);
+        agents.p1().par_iter_mut().batching_strategy(batches()).for_each_init(begin_task, |task, agent| {
+            let (entity, mut machine, mut data) = agent;
+            make::<M, C, _, _>(dt, entity, &mut machine, &mut data, param, &mut task.journal);
         });
     }
     journal.sort_by_entity();

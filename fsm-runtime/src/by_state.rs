@@ -146,6 +146,7 @@ pub fn for_each_by_state<T, S: StateEnum>(
     for_each_by_key(
         items,
         const { bits_for(S::ALL.len()) },
+        &mut Progress::default(),
         #[inline(always)]
         |item| state(item).index(),
         #[inline(always)]
@@ -153,16 +154,40 @@ pub fn for_each_by_state<T, S: StateEnum>(
     );
 }
 
+/// How far a loop has come, so that its caller can go on after a visit that panics.
+#[derive(Clone, Copy, Default)]
+pub struct Progress {
+    /// The index at which the block begins.
+    start: usize,
+    /// The place being visited, and the rest of its group.
+    group: Places,
+    later_groups: Places,
+}
+
+impl Progress {
+    /// The index of the item that was being visited.
+    pub fn current(self) -> usize {
+        self.start + self.group.0.trailing_zeros() as usize
+    }
+
+    /// The indices of those that were still to come, of `len` items.
+    pub fn unvisited(self, len: usize) -> impl Iterator<Item = usize> {
+        let places = self.group.skip(1).chain(self.later_groups);
+        places.map(move |place| self.start + place).chain(self.start + BLOCK..len)
+    }
+}
+
 /// Like [`for_each_by_state`], for an engine that keeps machines in a column and needs each one's index.
 #[inline(always)]
-pub fn for_each_machine<M: Compiled>(machines: &mut [M], visit: impl FnMut(usize, &mut M)) {
-    for_each_by_key(machines, const { key_bits::<M>() }, key, visit);
+pub fn for_each_machine<M: Compiled>(machines: &mut [M], progress: &mut Progress, visit: impl FnMut(usize, &mut M)) {
+    for_each_by_key(machines, const { key_bits::<M>() }, progress, key, visit);
 }
 
 #[inline(always)]
 fn for_each_by_key<T>(
     items: &mut [T],
     bits: usize,
+    progress: &mut Progress,
     mut key: impl FnMut(&T) -> usize,
     mut visit: impl FnMut(usize, &mut T),
 ) {
@@ -179,8 +204,11 @@ fn for_each_by_key<T>(
         let mut left = all;
         while let Some(places) = take_group(&mut left, planes) {
             is_in_run = places == all;
-            for place in places {
+            *progress = Progress { start: number * BLOCK, group: places, later_groups: left };
+            while progress.group.0 != 0 {
+                let place = progress.group.0.trailing_zeros() as usize;
                 visit(number * BLOCK + place, &mut block[place]);
+                progress.group.next();
             }
         }
     }

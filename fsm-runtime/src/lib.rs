@@ -163,7 +163,7 @@ pub mod __private {
     pub use fsm_macros::state_machine;
     pub use fsm_model::{chart, layout};
 
-    pub use crate::by_state::for_each_machine;
+    pub use crate::by_state::{Progress, for_each_machine};
     pub use crate::engine::*;
     pub use crate::machine::{debug_machine, give_own_stream, parse_state};
     pub use crate::observe::event::MaybeDebug;
