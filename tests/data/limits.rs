@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use allocation_counter::measure;
 use fsm_runtime::Blueprint;
 use fsm_runtime::data::{Definition, Files, Kind, LoadError, TransitionDef};
 
@@ -76,4 +77,38 @@ fn oversized_input_is_refused() {
     assert!(load_bytes("<a>".repeat(1_000_000)).unwrap_err().to_string().ends_with("elements nest more than 64 deep"));
     let flood = load_bytes("<a/>".repeat(1_000_000)).unwrap_err();
     assert!(flood.to_string().ends_with("more than 1000 errors; the rest are not shown"));
+}
+
+#[test]
+fn every_warning_on_one_long_line_has_its_column() {
+    let beaten = "<Transition><T_Name>é門🚪</T_Name><T_Origin>SHUT</T_Origin><T_Destination>OPEN</T_Destination>\
+        <Events><Event><ID>PUSH</ID></Event></Events></Transition>";
+    let line = edited(DOOR, &[("\n", ""), ("</Transitions>", &(beaten.repeat(2000) + "</Transitions>"))]);
+    let blueprint = Blueprint::parse(&format!("<!-- é -->\n{line}\n")).unwrap();
+    let first = line[..line.match_indices("PUSH").nth(1).unwrap().0].chars().count() + 1;
+    assert_eq!(blueprint.warnings().len(), 2000);
+    for (warning, column) in blueprint.warnings().iter().zip((first..).step_by(beaten.chars().count())) {
+        let (text, span) = warning.place.excerpt().unwrap();
+        assert_eq!((warning.place.line_and_column(), text.len(), &text[span]), (Some((2, column)), line.len(), "PUSH"));
+    }
+}
+
+/// The errors of a ring with this many more transitions, each to a misspelt state.
+fn misspelt(states: usize, slips: usize) -> LoadError {
+    let slip = |ring: Definition, n| {
+        ring.transition(TransitionDef::new("S0", &format!("S_{}{}", 10 + n % 40, "_".repeat(n / 40))).on("slip"))
+    };
+    Blueprint::build((0..slips).fold(ring(states), slip)).unwrap_err()
+}
+
+/// Each comparison of two names allocates, so the count stands for the work.
+#[test]
+fn the_search_for_near_names_is_bounded_and_every_unknown_name_is_still_reported() {
+    let [few, many] = [100, 1000].map(|slips| measure(|| assert_eq!(misspelt(4096, slips).problems().len(), slips)));
+    assert!(many.count_total < few.count_total * 3 / 2, "{few:?} became {many:?}");
+    assert!(misspelt(4096, 1000).to_string().contains("unknown state `S_10`; did you mean"));
+    assert_eq!(
+        misspelt(50, 1000).problems().iter().filter(|problem| problem.message.contains("did you mean")).count(),
+        1000
+    );
 }

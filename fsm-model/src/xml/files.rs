@@ -45,7 +45,12 @@ impl Files {
                 let entries = fs::read_dir(Path::new(".").join(folder))?;
                 entries.map(|entry| Ok(folder.join(entry?.file_name()))).collect::<io::Result<_>>()?
             }
-            Store::Memory(files) => files.keys().filter(|path| path.parent() == Some(&tidy(folder))).cloned().collect(),
+            Store::Memory(files) => {
+                let folder = tidy(folder);
+                let inside =
+                    files.range(folder.clone()..).map(|(path, _)| path).take_while(|path| path.starts_with(&folder));
+                inside.filter(|path| path.parent() == Some(&folder)).cloned().collect()
+            }
         };
         paths.retain(|path| {
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml"))

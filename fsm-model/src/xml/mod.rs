@@ -2,6 +2,7 @@
 
 mod decode;
 mod files;
+mod inputs;
 mod limits;
 mod load;
 mod lower;
@@ -19,12 +20,13 @@ use alloc::{sync::Arc, vec::Vec};
 use std::path::PathBuf;
 
 pub use files::Files;
+pub use inputs::Inputs;
 pub use limits::{MAX_EDGES, MAX_FILE_SIZE, MAX_NAME_LENGTH};
 pub use lower::{Flat, FlatState, Role};
 pub use number::milliseconds;
 pub use place::Place;
 pub use problem::{LoadError, Problem};
-pub use spelling::did_you_mean;
+pub use spelling::{Hints, did_you_mean};
 
 use crate::definition::Definition;
 use problem::Log;

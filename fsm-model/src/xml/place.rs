@@ -10,12 +10,17 @@ pub(super) struct Source {
     pub path: PathBuf,
     pub text: String,
     line_starts: OnceLock<Vec<usize>>,
+    /// The characters before each block, so that a column on a very long line is found quickly.
+    block_starts: OnceLock<Vec<usize>>,
 }
+
+/// The bytes in a block of a [`Source`].
+const BLOCK: usize = 256;
 
 impl Source {
     pub fn new(path: &Path, text: &str) -> Arc<Self> {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        Arc::new(Self { path: path.into(), text, line_starts: OnceLock::new() })
+        Arc::new(Self { path: path.into(), text, line_starts: OnceLock::new(), block_starts: OnceLock::new() })
     }
 
     pub fn place(self: &Arc<Self>, span: Range<usize>) -> Place {
@@ -23,12 +28,21 @@ impl Source {
         Place { source: Some(self.clone()), start: boundary(span.start), end: boundary(span.end) }
     }
 
-    /// The number of the line that holds `offset`, from 1, and the offset at which it starts.
-    fn line_at(&self, offset: usize) -> (usize, usize) {
+    /// The number of the line that holds `offset`, from 1, and its bytes without the `\n`.
+    fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let find = || core::iter::once(0).chain(self.text.match_indices('\n').map(|(end, _)| end + 1)).collect();
         let starts = self.line_starts.get_or_init(find);
         let line = starts.partition_point(|&start| start <= offset);
-        (line, starts[line - 1])
+        (line, starts[line - 1]..starts.get(line).map_or(self.text.len(), |next| next - 1))
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let count = |bytes: Range<usize>| bytes.filter(|&at| self.text.is_char_boundary(at)).count();
+        let starts = self.block_starts.get_or_init(|| {
+            let blocks = (0..=self.text.len()).step_by(BLOCK).map(|start| count(start..start + BLOCK));
+            blocks.scan(0, |total, block| Some(core::mem::replace(total, *total + block))).collect()
+        });
+        starts[offset / BLOCK] + count(offset - offset % BLOCK..offset)
     }
 }
 
@@ -55,16 +69,21 @@ impl Place {
 
     /// The line and the column in characters, both from 1. A whole file has none.
     pub fn line_and_column(&self) -> Option<(usize, usize)> {
-        let (text, span) = self.excerpt()?;
-        Some((self.source.as_ref()?.line_at(self.start as usize).0, text[..span.start].chars().count() + 1))
+        let (source, start) = (self.text_source()?, self.start as usize);
+        let (number, line) = source.line_at(start);
+        Some((number, source.characters_before(start) - source.characters_before(line.start) + 1))
     }
 
     /// The line on which the place starts, and the bytes of that line that it covers.
     pub fn excerpt(&self) -> Option<(&str, Range<usize>)> {
-        let source = self.source.as_ref().filter(|source| !source.text.is_empty())?;
-        let line_start = source.line_at(self.start as usize).1;
-        let line = source.text[line_start..].split('\n').next()?;
-        Some((line, self.start as usize - line_start..line.len().min(self.end as usize - line_start)))
+        let (source, start) = (self.text_source()?, self.start as usize);
+        let line = source.line_at(start).1;
+        let span = start - line.start..line.end.min(self.end as usize) - line.start;
+        Some((&source.text[line], span))
+    }
+
+    fn text_source(&self) -> Option<&Source> {
+        self.source.as_deref().filter(|source| !source.text.is_empty())
     }
 
     /// Orders places by file and then by position.

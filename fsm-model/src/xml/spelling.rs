@@ -6,6 +6,7 @@ use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::limits::MAX_NAME_LENGTH;
 use super::lower::{Flat, Role};
 use super::problem::{Log, quoted};
 use crate::definition::Word;
@@ -21,6 +22,33 @@ pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str
         return format!("; {} looks the same, but its accents are encoded differently, so copy that one", quoted(twin));
     }
     nearest(name, candidates).map_or_else(String::new, |near| format!("; did you mean {}?", quoted(near)))
+}
+
+/// Suggests names until a fixed amount of work is spent, since each unknown name is compared with every known one.
+#[derive(Clone, Debug, Default)]
+pub struct Hints {
+    work: usize,
+}
+
+impl Hints {
+    /// Enough for a thousand hints among 50 names of ten letters, or about twenty among 4,096.
+    const MOST_WORK: usize = 50_000_000;
+
+    /// Whether there will be no more hints.
+    pub fn are_spent(&self) -> bool {
+        self.work >= Self::MOST_WORK
+    }
+
+    /// What [`did_you_mean`] says, or nothing once the hints are spent.
+    pub fn did_you_mean<'a>(&mut self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+        if self.are_spent() {
+            return String::new();
+        }
+        // A comparison takes the product of the lengths, and some time to set up.
+        let size = |text: &str| text.len().min(MAX_NAME_LENGTH) + 16;
+        let count = |candidate: &&str| self.work = self.work.saturating_add(size(name) * size(candidate));
+        did_you_mean(name, candidates.into_iter().inspect(count))
+    }
 }
 
 /// Warns of two names in one role that differ by a letter, or by letter case or the encoding of accents alone.

@@ -7,7 +7,7 @@ use super::limits::{self, MAX_NAME_LENGTH};
 use super::lower::{Depth, Flat};
 use super::problem::{Log, describe, quoted};
 use super::schema::Tag;
-use super::spelling::{self, did_you_mean};
+use super::spelling::{self, Hints};
 use crate::check::check;
 use crate::definition::{Definition, Kind, StateDef, TransitionDef, Word};
 use crate::diagnostic::{Diagnostic, Kind as Fault};
@@ -16,7 +16,7 @@ pub(super) fn validate(outermost: &Definition, log: &mut Log) {
     if log.is_full() || !limits::check(outermost, log) {
         return;
     }
-    let mut by_id = BTreeMap::new();
+    let (mut by_id, mut hints) = (BTreeMap::new(), Hints::default());
     let machines = outermost.machines();
     for &machine in &machines {
         let first: &Definition = by_id.entry(machine.id()).or_insert(machine);
@@ -25,7 +25,7 @@ pub(super) fn validate(outermost: &Definition, log: &mut Log) {
             let message = format!("duplicate machine id {}; the first is at {}", quoted(machine.id()), first.id.place);
             log.error(&machine.id.place, message);
         }
-        Rules { machine, log }.check();
+        Rules { machine, log, hints: &mut hints }.check();
     }
     let warnings: Vec<_> = machines.into_iter().flat_map(|machine| shared_checks(machine, log)).collect();
     // Whatever an error left out would make a sound state look unreachable.
@@ -56,6 +56,7 @@ fn shared_checks(machine: &Definition, log: &mut Log) -> Vec<Diagnostic<Place>> 
 struct Rules<'a> {
     machine: &'a Definition,
     log: &'a mut Log,
+    hints: &'a mut Hints,
 }
 
 impl Rules<'_> {
@@ -131,7 +132,7 @@ impl Rules<'_> {
         for (end, tag) in [(origin, Tag::Origin), (destination, Tag::Destination)] {
             self.required(end, tag);
             if !end.text.is_empty() && !states.contains(end.text.as_str()) {
-                let hint = did_you_mean(&end.text, states.iter().copied());
+                let hint = self.hints.did_you_mean(&end.text, states.iter().copied());
                 self.log.error(&end.place, format!("unknown state {}{hint}", quoted(&end.text)));
             }
         }

@@ -32,6 +32,7 @@ mod registry;
 mod saved;
 mod shortcuts;
 mod tables;
+mod watched;
 
 pub use blueprint::Blueprint;
 pub use cycle::TooManyEvents;

@@ -7,7 +7,7 @@ use std::{format, string::String, vec, vec::Vec};
 use fsm_model::chart::{Chance, Chart, Edge, Id, ROOT, State};
 use fsm_model::definition::Word;
 use fsm_model::layout::{Needs, Node, Plan, flag};
-use fsm_model::xml::{Checked, Flat, FlatState, LoadError, Problem, Role, did_you_mean};
+use fsm_model::xml::{Checked, Flat, FlatState, Hints, LoadError, Problem, Role};
 
 use super::shortcuts::Shortcuts;
 use super::{Name, Vocabulary};
@@ -186,8 +186,9 @@ fn resolve<N: Name>(word: Option<&Word>) -> Option<N> {
 }
 
 fn unknown<N: Name>(flat: &Flat, role: Role) -> Vec<Problem> {
+    let mut hints = Hints::default();
     let problem = |word: &Word| {
-        let hint = did_you_mean(&word.text, N::ALL.iter().map(|known| known.name()));
+        let hint = hints.did_you_mean(&word.text, N::ALL.iter().map(|known| known.name()));
         let hint = if hint.is_empty() { "; rebuild the game to add it" } else { &hint };
         Problem::error(&word.place, format!("the game was compiled without the {} `{}`{hint}", role.noun(), word.text))
     };
