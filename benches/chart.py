@@ -12,6 +12,7 @@ PANELS: list[str] = [
     "fuzzy guard",
 ]
 OURS: tuple[str, ...] = ("fsm-runtime", "Crowd", "for_each_by_state")
+NOTE: str = "In the first three panels, every peer but the nested statig is flattened by hand."
 ROW: re.Pattern[str] = re.compile(r"  (.+?) +([\d.]+) ns")
 WIDTH: int = 720
 LABEL_WIDTH: int = 200
@@ -55,6 +56,8 @@ def main() -> None:
             sys.exit(f"the output has no benchmark that starts with `{start}`")
         panels.append(panel(title, tables[title], top))
         top += (len(tables[title]) + 2) * ROW_HEIGHT
+    panels.append(f'<text x="10" y="{top}">{NOTE}</text>')
+    top += ROW_HEIGHT
     print(f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{top}" font-family="sans-serif" font-size="13">')
     print('<rect width="100%" height="100%" fill="white"/>', *panels, "</svg>", sep="\n")
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 const ROUNDS: usize = 3;
@@ -42,24 +42,21 @@ fn ours(leaves: usize) -> String {
     }"
 }
 
+/// Flattened by hand, since the groups do nothing and the entry action can go where the leaf is entered.
 fn statig(leaves: usize) -> String {
     let mut source = format!(
         "{SHARED}use statig::prelude::*; struct Big; #[state_machine(initial = \"State::s0()\")] impl Big {{\n"
     );
     for leaf in 0..leaves {
-        let ((next, leave), group) = (targets(leaf, leaves), leaf / 10);
-        if leaf % 10 == 0 {
-            _ = writeln!(source, "#[superstate] fn g{group}() -> Outcome<State> {{ Handled }}");
-        }
+        let (next, leave) = targets(leaf, leaves);
         _ = writeln!(
             source,
-            "#[action] fn enter{leaf}(context: &mut u32) {{ *context ^= {leaf}; }}
-             #[state(superstate = \"g{group}\", entry_action = \"enter{leaf}\")]
+            "#[state]
              fn s{leaf}(context: &mut u32, event: &Event) -> Outcome<State> {{
                  match event {{
-                     Event::Next => Transition(State::s{next}()),
-                     Event::Leave(n) if *n > *context => Transition(State::s{leave}()),
-                     _ => Super,
+                     Event::Next => {{ *context ^= {next}; Transition(State::s{next}()) }}
+                     Event::Leave(n) if *n > *context => {{ *context ^= {leave}; Transition(State::s{leave}()) }}
+                     _ => Handled,
                  }}
              }}"
         );
@@ -78,13 +75,19 @@ impl Library {
         Path::new(env!("CARGO_MANIFEST_DIR")).join("target/builds").join(self.name)
     }
 
-    fn cargo(&self, arguments: &[&str]) -> Duration {
-        let start = Instant::now();
+    /// Runs cargo, and gives what it printed.
+    fn cargo(&self, arguments: &[&str]) -> Vec<u8> {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(arguments).arg("--quiet").current_dir(self.folder());
-        let status = cargo.env("CARGO_INCREMENTAL", "0").env_remove("CARGO_TARGET_DIR").status().expect("cargo runs");
-        assert!(status.success(), "cargo {arguments:?} failed for {}", self.name);
-        start.elapsed()
+        cargo.env("CARGO_INCREMENTAL", "0").env_remove("CARGO_TARGET_DIR").stderr(Stdio::inherit());
+        let output = cargo.output().expect("cargo runs");
+        assert!(output.status.success(), "cargo {arguments:?} failed for {}", self.name);
+        output.stdout
+    }
+
+    fn checksum(&self, leaves: usize) -> Vec<u8> {
+        self.write(leaves);
+        self.cargo(&["run"])
     }
 
     fn write(&self, leaves: usize) {
@@ -108,7 +111,9 @@ fn compare(title: &str, libraries: &[Library], leaves: usize, arguments: &[&str]
                 library.cargo(&["fetch"]);
                 library.cargo(&["clean"]);
             }
-            *best = library.cargo(arguments).min(*best);
+            let start = Instant::now();
+            library.cargo(arguments);
+            *best = start.elapsed().min(*best);
         }
     }
     println!("{title}, {leaves} leaves");
@@ -123,6 +128,8 @@ pub fn run() {
         Library { name: "fsm-runtime", dependency: format!("fsm-runtime.path = {runtime:?}"), source: ours },
         Library { name: "statig", dependency: "statig = \"0.4.1\"".into(), source: statig },
     ];
+    let [ours, theirs] = libraries.each_ref().map(|library| library.checksum(100));
+    assert_eq!(ours, theirs, "the machines do other work");
     compare("clean debug build", &libraries, 10, &["build"], true);
     for leaves in [100, 1000] {
         compare("cargo check", &libraries, leaves, &["check"], false);

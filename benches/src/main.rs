@@ -3,6 +3,7 @@
 mod build;
 mod crowd;
 mod events;
+mod files;
 mod fuzzy;
 mod guard;
 mod harness;
@@ -20,6 +21,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("kinds", kinds::run),
     ("large", large::run),
     ("loaded", loaded::run),
+    ("files", files::run),
     ("saving", saving::run),
     ("observers", observers::run),
     ("fuzzy", fuzzy::run),

@@ -1,6 +1,10 @@
 //! Many agents on each tick: in a `Crowd`, in a slice taken by state, and in plain loops.
 
 mod heavy;
+// A copy of their own, since smlang's and statig's functions are inlined only if they have a single caller.
+#[path = "../guard/peers.rs"]
+#[expect(clippy::duplicate_mod)]
+mod peers;
 mod stacked;
 mod waiting;
 
@@ -9,7 +13,7 @@ use std::borrow::BorrowMut;
 use fsm_runtime::rand::RngExt;
 use fsm_runtime::{Crowd, Drive, for_each_by_state};
 
-use crate::guard::peers::{Boxed, ByHand, RustFsm, Smlang, Statig};
+use self::peers::{Boxed, ByHand, RustFsm, Smlang, Statig};
 use crate::guard::{DT, Guard, Npc, Polled};
 use crate::harness::{Contender, compare, contender, random};
 

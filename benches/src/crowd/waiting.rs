@@ -52,7 +52,7 @@ struct Brain;
 
 #[statig::state_machine(initial = "State::rest(0)")]
 impl Brain {
-    #[state(entry_action = "lie_down")]
+    #[state]
     fn rest(left: &mut u32, context: &mut Body) -> Outcome<State> {
         if *left > DT_MS {
             *left -= DT_MS;
@@ -62,11 +62,6 @@ impl Brain {
         Transition(State::walk())
     }
 
-    #[action]
-    fn lie_down(left: &mut u32, context: &mut Body) {
-        *left = context.rest();
-    }
-
     #[state]
     fn walk(context: &mut Body) -> Outcome<State> {
         if context.step(3, 12) { Transition(State::dig()) } else { Handled }
@@ -74,7 +69,7 @@ impl Brain {
 
     #[state]
     fn dig(context: &mut Body) -> Outcome<State> {
-        if context.step(17, 25) { Transition(State::rest(0)) } else { Handled }
+        if context.step(17, 25) { Transition(State::rest(context.rest())) } else { Handled }
     }
 }
 
@@ -152,7 +147,11 @@ fn run_with(percent: u32, mean_ms: u16) {
         plain(
             "statig",
             mean_ms,
-            |body| Brain.uninitialized_state_machine().init_with_context(body),
+            |body| {
+                let mut brain = Brain.uninitialized_state_machine();
+                *brain.state_mut() = State::rest(body.rest());
+                brain.init_with_context(body)
+            },
             |brain, body| brain.handle_with_context(&(), body),
         ),
     ];

@@ -10,12 +10,14 @@ use fsm_runtime::state_machine;
 use crate::harness::{Contender, ROUND, compare, contender, random};
 
 /// Leaves take `Next`, the middle level `Swap`, the top level `Jump` and the machine itself `Poke`.
+///
+/// The order is that of smlang's own enum, so that converting to it costs nothing.
 #[derive(Clone, Copy)]
 pub enum Event {
-    Next,
-    Swap,
     Jump,
+    Next,
     Poke,
+    Swap,
 }
 
 /// A checksum of actions. A state's number has a digit for each level.
@@ -119,13 +121,22 @@ fn one<R: Reactive + 'static>(events: &[Event]) -> Contender<'_> {
 
 pub fn run() {
     use Event::{Jump, Next, Poke, Swap};
-    use peers::{Boxed, ByHand, RustFsm, Smlang, Statig};
+    use peers::{Boxed, ByHand, EventFirst, FlatStatig, NestedStatig, RustFsm, Smlang};
     const CYCLE: [Event; 8] = [Next, Next, Swap, Next, Poke, Next, Swap, Jump];
     let mut random = random();
     let shuffled: Vec<_> = (0..ROUND).map(|_| CYCLE[random.random_range(0..CYCLE.len())]).collect();
     let cyclic = CYCLE.repeat(shuffled.len() / CYCLE.len());
     for (title, events) in [("three levels, random events", shuffled), ("three levels, cyclic events", cyclic)] {
-        let contenders = [one::<ByHand>, one::<Tree>, one::<Statig>, one::<Smlang>, one::<RustFsm>, one::<Boxed>];
+        let contenders = [
+            one::<ByHand>,
+            one::<EventFirst>,
+            one::<Tree>,
+            one::<NestedStatig>,
+            one::<FlatStatig>,
+            one::<Smlang>,
+            one::<RustFsm>,
+            one::<Boxed>,
+        ];
         compare(title, events.len(), contenders.map(|contender| contender(&events)).into());
     }
 }

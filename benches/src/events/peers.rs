@@ -1,9 +1,11 @@
-//! The same machine by hand and in other libraries. All but statig are flat, so each leaf lists every way out.
+//! The same machine by hand and in other libraries. All but the nested statig are flattened by hand,
+//! so each leaf lists every way out, with the exits and entries on that way.
 
-pub use by_hand::ByHand;
+pub use by_hand::{ByHand, EventFirst};
 pub use in_rust_fsm::RustFsm;
 pub use in_smlang::Smlang;
-pub use in_statig::Statig;
+pub use in_statig_flat::FlatStatig;
+pub use in_statig_nested::NestedStatig;
 pub use with_boxes::Boxed;
 
 use super::{Event, Log, Reactive};
@@ -75,13 +77,32 @@ mod by_hand {
                     }
                 }
             }
+
+            /// Faster than [`ByHand`] if the events can be predicted, and slower if not.
+            pub struct EventFirst(ByHand);
+
+            impl Reactive for EventFirst {
+                const NAME: &'static str = "hand-written, event first";
+
+                fn started() -> Self { Self(ByHand::A1x) }
+
+                #[inline(always)]
+                fn react(&mut self, event: Event, log: &mut Log) {
+                    match event {
+                        Event::Next => match self.0 { $(ByHand::$leaf => { go::<$number, { number::$next }>(log); self.0 = ByHand::$next })* },
+                        Event::Swap => match self.0 { $(ByHand::$leaf => { go::<$number, { number::$swap }>(log); self.0 = ByHand::$swap })* },
+                        Event::Jump => match self.0 { $(ByHand::$leaf => { go::<$number, { number::$jump }>(log); self.0 = ByHand::$jump })* },
+                        Event::Poke => log.poke(),
+                    }
+                }
+            }
         };
     }
 
     with_leaves!(by_hand);
 }
 
-mod in_statig {
+mod in_statig_nested {
     use statig::blocking::{InitializedStateMachine, IntoStateMachineExt};
     use statig::prelude::*;
 
@@ -93,22 +114,24 @@ mod in_statig {
         ($($kind:ident $options:tt $name:ident $enter:ident $exit:ident $number:literal $event:ident $target:ident;)*) => {
             #[state_machine(initial = "State::a1x()")]
             impl Brain {
-                #[superstate]
-                fn root(context: &mut Log, event: &Event) -> Outcome<State> {
-                    if let Event::Poke = event { context.poke() }
-                    Handled
-                }
-
                 $(
                     #[$kind $options]
-                    fn $name(event: &Event) -> Outcome<State> {
-                        if let Event::$event = event { Transition(State::$target()) } else { Super }
+                    #[inline(always)]
+                    fn $name(context: &mut Log, event: &Event) -> Outcome<State> {
+                        match event {
+                            Event::$event => Transition(State::$target()),
+                            // The top level takes it, since a common superstate would lengthen every transition.
+                            Event::Poke if $number % 100 == 0 => { context.poke(); Handled }
+                            _ => Super,
+                        }
                     }
 
                     #[action]
+                    #[inline(always)]
                     fn $enter(context: &mut Log) { context.enter($number) }
 
                     #[action]
+                    #[inline(always)]
                     fn $exit(context: &mut Log) { context.exit($number) }
                 )*
             }
@@ -116,7 +139,7 @@ mod in_statig {
     }
 
     states! {
-        superstate(superstate = "root", entry_action = "in_a", exit_action = "out_a") a in_a out_a 100 Jump b1x;
+        superstate(entry_action = "in_a", exit_action = "out_a") a in_a out_a 100 Jump b1x;
         superstate(superstate = "a", entry_action = "in_a1", exit_action = "out_a1") a1 in_a1 out_a1 110 Swap a2x;
         state(superstate = "a1", entry_action = "in_a1x", exit_action = "out_a1x") a1x in_a1x out_a1x 111 Next a1y;
         state(superstate = "a1", entry_action = "in_a1y", exit_action = "out_a1y") a1y in_a1y out_a1y 112 Next a1z;
@@ -125,7 +148,7 @@ mod in_statig {
         state(superstate = "a2", entry_action = "in_a2x", exit_action = "out_a2x") a2x in_a2x out_a2x 121 Next a2y;
         state(superstate = "a2", entry_action = "in_a2y", exit_action = "out_a2y") a2y in_a2y out_a2y 122 Next a2z;
         state(superstate = "a2", entry_action = "in_a2z", exit_action = "out_a2z") a2z in_a2z out_a2z 123 Next a2x;
-        superstate(superstate = "root", entry_action = "in_b", exit_action = "out_b") b in_b out_b 200 Jump a1x;
+        superstate(entry_action = "in_b", exit_action = "out_b") b in_b out_b 200 Jump a1x;
         superstate(superstate = "b", entry_action = "in_b1", exit_action = "out_b1") b1 in_b1 out_b1 210 Swap b2x;
         state(superstate = "b1", entry_action = "in_b1x", exit_action = "out_b1x") b1x in_b1x out_b1x 211 Next b1y;
         state(superstate = "b1", entry_action = "in_b1y", exit_action = "out_b1y") b1y in_b1y out_b1y 212 Next b1z;
@@ -136,10 +159,55 @@ mod in_statig {
         state(superstate = "b2", entry_action = "in_b2z", exit_action = "out_b2z") b2z in_b2z out_b2z 223 Next b2x;
     }
 
-    pub struct Statig(InitializedStateMachine<Brain>);
+    pub struct NestedStatig(InitializedStateMachine<Brain>);
 
-    impl Reactive for Statig {
-        const NAME: &'static str = "statig";
+    impl Reactive for NestedStatig {
+        const NAME: &'static str = "statig, nested";
+
+        fn started() -> Self {
+            Self(Brain.uninitialized_state_machine().init_with_context(&mut Log::default()))
+        }
+
+        #[inline(always)]
+        fn react(&mut self, event: Event, log: &mut Log) {
+            self.0.handle_with_context(&event, log);
+        }
+    }
+}
+
+// The handlers bear the names of the leaves.
+#[expect(non_snake_case)]
+mod in_statig_flat {
+    use statig::blocking::{InitializedStateMachine, IntoStateMachineExt};
+    use statig::prelude::*;
+
+    use super::*;
+
+    pub struct Brain;
+
+    macro_rules! in_statig {
+        ($($leaf:ident $number:literal: $_1:ident $next:ident, $_2:ident $swap:ident, $_3:ident $jump:ident;)*) => {
+            #[state_machine(initial = "State::A1x {}")]
+            impl Brain {$(
+                #[state]
+                fn $leaf(context: &mut Log, event: &Event) -> Outcome<State> {
+                    match event {
+                        Event::Next => { go::<$number, { number::$next }>(context); Transition(State::$next {}) }
+                        Event::Swap => { go::<$number, { number::$swap }>(context); Transition(State::$swap {}) }
+                        Event::Jump => { go::<$number, { number::$jump }>(context); Transition(State::$jump {}) }
+                        Event::Poke => { context.poke(); Handled }
+                    }
+                }
+            )*}
+        };
+    }
+
+    with_leaves!(in_statig);
+
+    pub struct FlatStatig(InitializedStateMachine<Brain>);
+
+    impl Reactive for FlatStatig {
+        const NAME: &'static str = "statig, flat";
 
         fn started() -> Self {
             Self(Brain.uninitialized_state_machine().init_with_context(&mut Log::default()))
@@ -208,13 +276,14 @@ mod in_rust_fsm {
 
     pub struct Table;
 
-    // The trait, rather than the macro, lets an output be the action itself.
+    // It has no actions, so an output names the transition and the caller matches on that.
+    // A function pointer as the output is slower, since it is not inlined.
     macro_rules! in_rust_fsm {
         ($($leaf:ident $number:literal: $_1:ident $next:ident, $_2:ident $swap:ident, $_3:ident $jump:ident;)*) => {
             impl StateMachineImpl for Table {
                 type Input = Event;
                 type State = ByHand;
-                type Output = fn(&mut Log);
+                type Output = (ByHand, Event);
                 const INITIAL_STATE: ByHand = ByHand::A1x;
 
                 fn transition(state: &ByHand, event: &Event) -> Option<ByHand> {
@@ -226,13 +295,8 @@ mod in_rust_fsm {
                     })
                 }
 
-                fn output(state: &ByHand, event: &Event) -> Option<fn(&mut Log)> {
-                    Some(match (state, event) {
-                        $((ByHand::$leaf, Event::Next) => go::<$number, { number::$next }>,)*
-                        $((ByHand::$leaf, Event::Swap) => go::<$number, { number::$swap }>,)*
-                        $((ByHand::$leaf, Event::Jump) => go::<$number, { number::$jump }>,)*
-                        (_, Event::Poke) => Log::poke,
-                    })
+                fn output(state: &ByHand, event: &Event) -> Option<(ByHand, Event)> {
+                    Some((*state, *event))
                 }
             }
         };
@@ -251,8 +315,8 @@ mod in_rust_fsm {
 
         #[inline(always)]
         fn react(&mut self, event: Event, log: &mut Log) {
-            if let Ok(Some(action)) = self.0.consume(&event) {
-                action(log);
+            if let Ok(Some((mut left, event))) = self.0.consume(&event) {
+                left.react(event, log);
             }
         }
     }

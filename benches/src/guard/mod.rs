@@ -1,6 +1,6 @@
 //! A polled guard with two levels: idle, chase, attack (punch or kick) and rest.
 
-pub mod peers;
+mod peers;
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -36,6 +36,11 @@ impl Npc {
     #[inline(always)]
     pub fn act(&mut self, deed: Deed) {
         self.work = self.work.rotate_left(1).wrapping_add(deed as u32);
+    }
+
+    #[inline(always)]
+    pub fn act_all(&mut self, deeds: &[Deed]) {
+        deeds.iter().for_each(|&deed| self.act(deed));
     }
 }
 

@@ -1,4 +1,5 @@
-//! The same guard by hand and in other libraries.
+//! The same guard by hand and in other libraries. All are flattened by hand: each leaf lists every way out,
+//! with the exit and the entry on that way.
 
 pub use by_hand::ByHand;
 pub use in_rust_fsm::RustFsm;
@@ -6,7 +7,7 @@ pub use in_smlang::Smlang;
 pub use in_statig::Statig;
 pub use with_boxes::Boxed;
 
-use super::{Deed, Npc, Polled};
+use crate::guard::{Deed, Npc, Polled};
 
 mod by_hand {
     use super::*;
@@ -98,68 +99,57 @@ mod in_statig {
 
     pub struct Brain;
 
-    // Attack's lines are a function, since a leaf that moves would not reach its superstate.
+    // Entry and exit actions would be slower, since statig matches on the state again for each.
     #[state_machine(initial = "State::idle()")]
     impl Brain {
         #[state]
         fn idle(context: &mut Npc) -> Outcome<State> {
-            if context.enemy_dist <= 100.0 { Transition(State::chase()) } else { Handled }
+            if context.enemy_dist <= 100.0 { go(State::chase(), &[Deed::Aim], context) } else { Handled }
         }
 
-        #[state(entry_action = "aim", exit_action = "forget")]
+        #[state]
         fn chase(context: &mut Npc) -> Outcome<State> {
             context.act(Deed::Run);
-            if context.health <= 25.0 {
-                Transition(State::rest())
-            } else if context.enemy_dist <= 30.0 {
-                Transition(State::punch())
-            } else if context.enemy_dist > 100.0 {
-                Transition(State::idle())
-            } else {
-                Handled
+            match context.enemy_dist {
+                _ if context.health <= 25.0 => go(State::rest(), &[Deed::Forget, Deed::Hide], context),
+                dist if dist <= 30.0 => go(State::punch(), &[Deed::Forget], context),
+                dist if dist > 100.0 => go(State::idle(), &[Deed::Forget], context),
+                _ => Handled,
             }
         }
 
         #[state]
         fn punch(context: &mut Npc) -> Outcome<State> {
             context.act(Deed::Punch);
-            attack(context, if context.enemy_dist > 15.0 { Transition(State::kick()) } else { Handled })
+            attack(if context.enemy_dist > 15.0 { Transition(State::kick()) } else { Handled }, context)
         }
 
         #[state]
         fn kick(context: &mut Npc) -> Outcome<State> {
             context.act(Deed::Kick);
-            attack(context, if context.enemy_dist <= 15.0 { Transition(State::punch()) } else { Handled })
+            attack(if context.enemy_dist <= 15.0 { Transition(State::punch()) } else { Handled }, context)
         }
 
-        #[state(entry_action = "hide")]
+        #[state]
         fn rest(context: &mut Npc) -> Outcome<State> {
             context.act(Deed::Heal);
             if context.health >= 100.0 { Transition(State::idle()) } else { Handled }
         }
-
-        #[action]
-        fn aim(context: &mut Npc) {
-            context.act(Deed::Aim);
-        }
-
-        #[action]
-        fn forget(context: &mut Npc) {
-            context.act(Deed::Forget);
-        }
-
-        #[action]
-        fn hide(context: &mut Npc) {
-            context.act(Deed::Hide);
-        }
     }
 
     #[inline(always)]
-    fn attack(npc: &Npc, otherwise: Outcome<State>) -> Outcome<State> {
+    fn go(state: State, deeds: &[Deed], npc: &mut Npc) -> Outcome<State> {
+        npc.act_all(deeds);
+        Transition(state)
+    }
+
+    /// Attack's lines are a function, since a leaf that moves would not reach its superstate.
+    #[inline(always)]
+    fn attack(otherwise: Outcome<State>, npc: &mut Npc) -> Outcome<State> {
         if npc.health <= 25.0 {
-            Transition(State::rest())
+            go(State::rest(), &[Deed::Hide], npc)
         } else if npc.enemy_dist > 30.0 {
-            Transition(State::chase())
+            go(State::chase(), &[Deed::Aim], npc)
         } else {
             otherwise
         }
@@ -321,9 +311,7 @@ mod with_boxes {
     type Next = Option<Box<dyn State>>;
 
     trait State: Send {
-        fn enter(&self, _: &mut Npc) {}
         fn update(&self, npc: &mut Npc) -> Next;
-        fn exit(&self, _: &mut Npc) {}
     }
 
     struct Idle;
@@ -331,51 +319,47 @@ mod with_boxes {
     struct Attack<const KICKS: bool>;
     struct Rest;
 
-    fn go(condition: bool, state: impl State + 'static) -> Next {
-        if condition { Some(Box::new(state)) } else { None }
+    /// The deeds are those of the exit and the entry, which saves two virtual calls.
+    fn go(state: impl State + 'static, deeds: &[Deed], npc: &mut Npc) -> Next {
+        npc.act_all(deeds);
+        Some(Box::new(state))
     }
 
     impl State for Idle {
         fn update(&self, npc: &mut Npc) -> Next {
-            go(npc.enemy_dist <= 100.0, Chase)
+            if npc.enemy_dist <= 100.0 { go(Chase, &[Deed::Aim], npc) } else { None }
         }
     }
 
     impl State for Chase {
-        fn enter(&self, npc: &mut Npc) {
-            npc.act(Deed::Aim);
-        }
-
         fn update(&self, npc: &mut Npc) -> Next {
             npc.act(Deed::Run);
-            go(npc.health <= 25.0, Rest)
-                .or_else(|| go(npc.enemy_dist <= 30.0, Attack::<false>))
-                .or_else(|| go(npc.enemy_dist > 100.0, Idle))
-        }
-
-        fn exit(&self, npc: &mut Npc) {
-            npc.act(Deed::Forget);
+            match npc.enemy_dist {
+                _ if npc.health <= 25.0 => go(Rest, &[Deed::Forget, Deed::Hide], npc),
+                dist if dist <= 30.0 => go(Attack::<false>, &[Deed::Forget], npc),
+                dist if dist > 100.0 => go(Idle, &[Deed::Forget], npc),
+                _ => None,
+            }
         }
     }
 
     impl<const KICKS: bool> State for Attack<KICKS> {
         fn update(&self, npc: &mut Npc) -> Next {
             npc.act(if KICKS { Deed::Kick } else { Deed::Punch });
-            let is_close = npc.enemy_dist <= 15.0;
-            go(npc.health <= 25.0, Rest)
-                .or_else(|| go(npc.enemy_dist > 30.0, Chase))
-                .or_else(|| if KICKS { go(is_close, Attack::<false>) } else { go(!is_close, Attack::<true>) })
+            match npc.enemy_dist {
+                _ if npc.health <= 25.0 => go(Rest, &[Deed::Hide], npc),
+                dist if dist > 30.0 => go(Chase, &[Deed::Aim], npc),
+                dist if KICKS && dist <= 15.0 => go(Attack::<false>, &[], npc),
+                dist if !KICKS && dist > 15.0 => go(Attack::<true>, &[], npc),
+                _ => None,
+            }
         }
     }
 
     impl State for Rest {
-        fn enter(&self, npc: &mut Npc) {
-            npc.act(Deed::Hide);
-        }
-
         fn update(&self, npc: &mut Npc) -> Next {
             npc.act(Deed::Heal);
-            go(npc.health >= 100.0, Idle)
+            if npc.health >= 100.0 { go(Idle, &[], npc) } else { None }
         }
     }
 
@@ -393,9 +377,7 @@ mod with_boxes {
         #[inline(always)]
         fn tick(&mut self, npc: &mut Npc) {
             if let Some(next) = self.0.update(npc) {
-                self.0.exit(npc);
                 self.0 = next;
-                self.0.enter(npc);
             }
         }
     }
