@@ -49,7 +49,10 @@ impl File<'_> {
         let files = checked.files().iter().map(|file| file.to_string_lossy());
         let lints = lint_levels(&self.header.attrs);
         let cfgs = attrs_named(&self.header.attrs, &["cfg"]);
-        let saving = save::file_impls(self.runtime, self.header, &Role::ALL.map(|role| self.enum_name(role)));
+        let states = flat.states.iter().zip(&flat.draft.states);
+        let renames = states.flat_map(|(names, state)| names.former_names.iter().map(|old| (&*old.text, &*state.name)));
+        let names = Role::ALL.map(|role| self.enum_name(role));
+        let saving = save::file_impls(self.runtime, self.header, &names, &renames.collect::<Vec<_>>());
         Ok(quote! {
             #(#cfgs #enums)*
             #cfgs #machine

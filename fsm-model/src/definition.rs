@@ -122,6 +122,7 @@ impl Definition {
 #[must_use]
 pub struct StateDef {
     pub(crate) name: Word,
+    pub(crate) former_names: Vec<Word>,
     pub(crate) is_initial: bool,
     pub(crate) action: Option<Word>,
     pub(crate) in_action: Option<Word>,
@@ -152,6 +153,7 @@ impl StateDef {
     pub fn new(name: &str) -> Self {
         Self {
             name: Word::built(name),
+            former_names: Vec::new(),
             is_initial: false,
             action: None,
             in_action: None,
@@ -161,6 +163,12 @@ impl StateDef {
             priority: 0,
             credits: None,
         }
+    }
+
+    /// Adds a name that the state had before, so that saves and running instances find it.
+    pub fn was(mut self, name: &str) -> Self {
+        self.former_names.push(Word::built(name));
+        self
     }
 
     /// Makes the machine start here.

@@ -108,6 +108,7 @@ pub use stream::Stream;
 ///
 /// BODY, in any order:
 ///     State Name { BODY }     State Name(param: Type) { BODY }     let local: Type = EXPR;
+///         for older saves: #[fsm(was = "Old")] on a state; #[serde(default, skip, alias = "old")] on its data
 ///     OnEnter { … }   OnUpdate { … }   OnExit { … }   OnEvery(TIME) { … }
 ///     OnEvent(PATTERN [if EXPR]) { … }   OnBefore(PATTERN [if EXPR]) { … }   defer PATTERN;
 ///     transition TARGET [TRIGGER] [chance P] [if EXPR] [by EXPR] [do { … }];
@@ -178,7 +179,7 @@ pub mod __private {
 
     /// Comparing and hashing.
     pub mod live {
-        pub use crate::live::{Guest, Live, Work, entered, lend};
+        pub use crate::live::{Guest, Labels, Live, Work, entered, lend};
     }
 
     /// A type that can be handed to one handler after another. `How` keeps the two impls from overlapping.

@@ -50,6 +50,20 @@ impl Stream {
         Self { origin: Origin::Arbitrary, ..Self::seeded(count as u64 ^ launch_key()) }
     }
 
+    /// A stream for a machine that is being loaded. It is none of those of [`Stream::unique`], and uses none of them up.
+    #[cfg(feature = "serde")]
+    pub(crate) fn spare() -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let count = core::cfg_select! {
+            target_has_atomic = "ptr" => COUNT.fetch_add(1, Ordering::Relaxed),
+            _ => {{
+                COUNT.store(COUNT.load(Ordering::Relaxed).wrapping_add(1), Ordering::Relaxed);
+                COUNT.load(Ordering::Relaxed)
+            }}
+        };
+        Self { origin: Origin::Arbitrary, ..Self::seeded(!(count as u64) ^ launch_key()) }
+    }
+
     /// A new stream made from this one, and chosen if this one is.
     #[must_use]
     pub fn fork(&mut self) -> Self {

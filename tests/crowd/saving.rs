@@ -76,7 +76,7 @@ fn a_damaged_save_is_refused_with_its_cause() {
     let damaged = |index| format!("the crowd's ids are damaged: index {index} is repeated or too high");
     assert_eq!(refusal("/agents/1/id", json!(0)), damaged(0));
     assert_eq!(refusal("/spare_ids/0", json!(u32::MAX)), damaged(u32::MAX));
-    assert_eq!(refusal("/version", json!(9)), "the save has format version 9, and this program reads version 1");
+    assert_eq!(refusal("/version", json!(9)), "the save has format version 9, and this program reads 1 to 2");
 }
 
 #[test]

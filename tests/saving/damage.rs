@@ -23,12 +23,12 @@ fn refusal<M: Saved>(events: &[Event], old: &str, new: &str) -> String {
 fn each_fault_is_named() {
     let tree = |old, new| refusal::<Hierarchical>(&[Go], old, new);
     assert_eq!(
-        tree(r#""version":1"#, r#""version":2"#),
-        "the save has format version 2, and this program reads version 1"
+        tree(r#""version":2"#, r#""version":3"#),
+        "the save has format version 3, and this program reads 1 to 2"
     );
-    assert_eq!(tree(r#""version":1,"#, ""), "the save cannot be read: it has no `version`");
-    assert_eq!(tree(r#""version":1,"#, r#""version":1,"version":1,"#), "it has `version` twice");
-    assert_eq!(tree(r#""version":1,"#, r#""version":1,"extra":1,"#), "`extra` is no part of a save");
+    assert_eq!(tree(r#""version":2,"#, ""), "the save cannot be read: it has no `version`");
+    assert_eq!(tree(r#""version":2,"#, r#""version":2,"version":2,"#), "it has `version` twice");
+    assert_eq!(tree(r#""version":2,"#, r#""version":2,"extra":1,"#), "`extra` is no part of a save");
     assert_eq!(tree("Lift", "Hoist"), "the save is in state `Hoist`, which the machine lacks");
     assert_eq!(tree(r#"["Haul"]"#, r#"["Haul","Dig"]"#), "the siblings `Haul` and `Dig` are both active");
     assert_eq!(tree(r#"["Lift"]"#, r#"["Work"]"#), "state `Work` is entered twice");
@@ -50,9 +50,14 @@ fn each_fault_is_named() {
         "state `Guard` is active but holds no credit"
     );
 
-    assert_eq!(refusal::<Stack>(&[Go], r#","data:Eat":{"bites":1}"#, ""), "it lacks `data:Eat`");
+    let lack = "in `data:Chase`, the save lacks the parameter `target`; give it `#[serde(default)]` or an `alias`";
+    assert_eq!(refusal::<Finite>(&[Hit(5)], r#""target":5,"#, ""), lack);
+    assert_eq!(refusal::<Finite>(&[Hit(5)], r#","data:Chase":{"target":5,"trail":[5]}"#, ""), lack);
     assert_eq!(refusal::<Stack>(&[Go], r#","Eat"]"#, "]"), "`data:Eat` belongs to nothing that is entered");
-    assert!(refusal::<Stack>(&[Go], "bites", "gulps").contains("in `data:Eat`: the save lacks the state's `bites`"));
+    assert_eq!(
+        refusal::<Stack>(&[Go], r#""bites":1"#, r##""#bites":"05""##),
+        "in `data:Eat`, `bites`: a packed value is damaged"
+    );
     assert!(refusal::<Inertial>(&[Hit(9)], r#"[{"Hit":9}]"#, "[]").starts_with("a request waits with an event that"));
     assert_eq!(refusal::<Nested>(&[Go], "Lift", "Hoist"), "the save is in state `Job/Hoist`, which the machine lacks");
 }
@@ -60,9 +65,9 @@ fn each_fault_is_named() {
 #[test]
 fn more_events_than_the_queue_holds_are_refused() {
     let mut save = serde_json::to_value(after::<Finite>(&[Hit(5)])).unwrap();
-    save["queue"] = vec![json!({"event": "Go", "status": "deferred"}); 9].into();
+    save["events"] = json!({"queue": vec![json!({"event": "Go", "status": "deferred"}); 9]});
     let error = serde_json::from_value::<Finite>(save).unwrap_err();
-    assert_eq!(error.to_string(), "the save has 9 queued events, and the queue holds 8");
+    assert!(error.to_string().ends_with("the save has 9 queued events, and the queue holds 8"), "{error}");
 }
 
 #[test]

@@ -129,13 +129,13 @@ fn queued_events_of_a_shared_enum_go_by_name() {
 fn the_users_own_derive_on_events_is_used() {
     let mut machine = OwnDerive::new();
     machine.send(OwnDeriveEvent::Knock).unwrap();
-    assert!(json(&machine).ends_with(r#""queue":[{"event":"KNOCK","status":"deferred"}]}"#));
+    assert!(json(&machine).ends_with(r#""queue":[{"event":"KNOCK","status":"deferred"}]}}"#));
     assert_eq!(loaded::<OwnDerive>(&machine).each_ref().map(bytes), [(); 3].map(|()| bytes(&machine)));
 }
 
 #[test]
 fn events_that_are_never_stored_need_nothing() {
-    assert_eq!(json(&SaveOnly::new()), r#"{"version":1,"progress":{"status":"new","states":{},"stream":null}}"#);
+    assert_eq!(json(&SaveOnly::new()), r#"{"version":2,"progress":{"status":"new","states":{},"stream":null}}"#);
     assert_eq!(loaded::<Conditional>(&Conditional::new()), [(); 3].map(|()| Conditional::new()));
 }
 

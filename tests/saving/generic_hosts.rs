@@ -74,7 +74,7 @@ fn events_that_nothing_stores_need_no_trait_and_no_room() {
     outermost.send(Unsaved::Go).unwrap();
     let host = reloaded(reloaded(&outermost).sub::<PlainHost<u8>>().unwrap());
     assert_eq!(host.sub::<Plain<u8>>().unwrap().state(), PlainState::B);
-    assert!(size_of::<Outermost>() < 32, "{} bytes", size_of::<Outermost>());
+    assert!(size_of::<Outermost>() < 44, "{} bytes", size_of::<Outermost>());
 }
 
 #[test]

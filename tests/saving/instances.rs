@@ -64,16 +64,18 @@ fn saving_after_every_cycle_changes_nothing() {
 }
 
 #[test]
-fn version_1_loads_and_is_what_is_written() {
+fn every_version_loads_and_the_last_is_what_is_written() {
     let blueprint = nested(true);
     let mut instance = Instance::seeded(&blueprint, 3);
     for event in ["GO", "GO", "GO", "GO", "ALARM"] {
         cycle(&mut instance, Some(Tag::new(event)));
     }
     let text = serde_json::to_string_pretty(&instance).unwrap() + "\n";
-    let saved: SavedInstance = serde_json::from_slice(&stored("instance.json", text.as_bytes())).unwrap();
-    assert_eq!((saved.blueprint_id(), &saved), ("Outer", &SavedInstance::from(&instance)));
-    assert_eq!(cycle(&mut blueprint.restore(&saved).unwrap(), None), ["out A/B", "in self", "in A/B", "A/B"]);
+    for file in stored("instance.json", text.as_bytes()) {
+        let saved: SavedInstance = serde_json::from_slice(&file).unwrap();
+        assert_eq!((saved.blueprint_id(), &saved), ("Outer", &SavedInstance::from(&instance)));
+        assert_eq!(cycle(&mut blueprint.restore(&saved).unwrap(), None), ["out A/B", "in self", "in A/B", "A/B"]);
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! A machine of each kind, and its stored save of format version 1.
+//! A machine of each kind, and its stored saves.
 
 use std::fmt::Debug;
 
@@ -6,7 +6,7 @@ use fsm_runtime::{Crowd, state_machine};
 use serde::{Deserialize, Serialize};
 
 use crate::support::Event::{Back, Go, Hit};
-use crate::support::{Event, Saved, World, bytes, from_bytes, from_json, loaded, ms, stored, wander};
+use crate::support::{Event, Saved, World, bytes, from_bytes, from_json, loaded, ms, stored_pair, wander};
 
 state_machine! {
     #[derive(PartialEq, Serialize, Deserialize)]
@@ -165,20 +165,16 @@ macro_rules! for_each_kind {
 
 pub(crate) use for_each_kind;
 
-fn version_1_loads_and_is_what_is_written<M: Saved + Clone + Debug + PartialEq>(name: &str, machine: M) {
-    let (text, binary) = (serde_json::to_string_pretty(&machine).unwrap() + "\n", bytes(&machine));
-    let files = [("json", text.as_bytes()), ("postcard", &binary)]
-        .map(|(extension, current)| std::panic::catch_unwind(|| stored(&format!("{name}.{extension}"), current)));
-    let [stored_text, stored_binary] = files.map(Result::unwrap);
-    let stored_text = String::from_utf8(stored_text).unwrap().replace("\r\n", "\n");
-    for mut loaded in [from_json::<M>(&stored_text).unwrap(), from_bytes(&stored_binary).unwrap()] {
+fn every_version_loads_and_the_last_is_what_is_written<M: Saved + Clone + Debug + PartialEq>(name: &str, machine: M) {
+    let [texts, binaries] = stored_pair(name, &machine);
+    let texts = texts.iter().map(|text| from_json::<M>(str::from_utf8(text).unwrap()));
+    for mut loaded in texts.chain(binaries.iter().map(|binary| from_bytes(binary))).map(Result::unwrap) {
         assert_eq!(loaded, machine);
         assert_eq!(wander(&mut loaded, 1, 60), wander(&mut machine.clone(), 1, 60));
     }
-    assert_eq!((text, binary), (stored_text, stored_binary));
 }
 
-for_each_kind!(version_1_loads_and_is_what_is_written);
+for_each_kind!(every_version_loads_and_the_last_is_what_is_written);
 
 fn new_and_stopped_machines_round_trip<M: Saved + Clone + Debug + PartialEq>(_: &str, mut stopped: M) {
     stopped.stop((&mut World::default(),));
@@ -229,14 +225,14 @@ fn deep_history_reaches_through_sub_machines() {
 }
 
 #[test]
-fn version_1_of_a_crowd_loads_and_is_what_is_written() {
+fn every_version_of_a_crowd_loads_and_the_last_is_what_is_written() {
     let mut crowd = Crowd::seeded(7);
     let ids = [10, 20, 30].map(|data: u8| crowd.insert(after::<Finite>(&[Hit(data.into())]), data));
     crowd.remove(ids[0]);
-    let (text, binary) = (serde_json::to_string_pretty(&crowd).unwrap() + "\n", bytes(&crowd));
-    let from_text: Crowd<Finite, u8> = serde_json::from_slice(&stored("crowd.json", text.as_bytes())).unwrap();
-    for mut loaded in [from_text, postcard::from_bytes(&stored("crowd.postcard", &binary)).unwrap()] {
-        assert_eq!(bytes(&loaded), binary);
+    let [texts, binaries] = stored_pair("crowd", &crowd);
+    let texts = texts.iter().map(|text| serde_json::from_slice::<Crowd<Finite, u8>>(text).unwrap());
+    for mut loaded in texts.chain(binaries.iter().map(|binary| postcard::from_bytes(binary).unwrap())) {
+        assert_eq!(bytes(&loaded), bytes(&crowd));
         assert_eq!(ids.map(|id| loaded.get(id).map(|agent| *agent.data)), [None, Some(20), Some(30)]);
         assert_eq!(loaded.insert(Finite::new(), 0), crowd.clone().insert(Finite::new(), 0));
     }

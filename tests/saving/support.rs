@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use fsm_runtime::save::{self, Load, LoadError};
+use fsm_runtime::save::{self, Load, LoadError, VERSION};
 use fsm_runtime::{Drive, Stream, rand::RngExt};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -105,13 +105,29 @@ pub fn wander<M: Saved>(machine: &mut M, seed: u64, calls: usize) -> Vec<String>
     world.log
 }
 
-/// A file of format version 1. They are never rewritten: one that is missing is made, for a new test.
-pub fn stored(name: &str, current: &[u8]) -> Vec<u8> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saving/stored").join(name);
-    std::fs::read(&path).unwrap_or_else(|_| {
-        std::fs::write(&path, current).unwrap();
+/// A file in each version of the format, the current one last.
+/// They are never rewritten: one of the current version that is missing is made, for a new test or version.
+pub fn stored(name: &str, current: &[u8]) -> Vec<Vec<u8>> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saving/stored");
+    let path =
+        |version| if version == 1 { folder.join(name) } else { folder.join(format!("version-{version}/{name}")) };
+    if !path(VERSION).exists() {
+        std::fs::create_dir_all(path(VERSION).parent().unwrap()).unwrap();
+        std::fs::write(path(VERSION), current).unwrap();
         panic!("made {name}; read it, and run the test again")
-    })
+    }
+    let files: Vec<_> = (1..=VERSION).map(|version| std::fs::read(path(version)).unwrap()).collect();
+    assert_eq!(String::from_utf8_lossy(current), String::from_utf8_lossy(files.last().unwrap()));
+    assert_eq!(current, files.last().unwrap());
+    files
+}
+
+/// The stored saves of a value, in JSON and in postcard.
+pub fn stored_pair(name: &str, value: &impl Serialize) -> [Vec<Vec<u8>>; 2] {
+    let (text, binary) = (serde_json::to_string_pretty(value).unwrap() + "\n", bytes(value));
+    let files = [("json", text.as_bytes()), ("postcard", &binary)]
+        .map(|(extension, current)| std::panic::catch_unwind(|| stored(&format!("{name}.{extension}"), current)));
+    files.map(Result::unwrap)
 }
 
 /// Damages one value somewhere in a save, often with a piece of the same save.

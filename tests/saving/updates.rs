@@ -114,7 +114,7 @@ state_machine! {
     #[derive(Deserialize)]
     machine Unshakable(world: &mut World) {
         events Event;
-        State Stand { latency 1s; transition Fall(0) on Hit(1) do { world.say("fell"); }; }
+        State Stand { latency 1s; transition Fall(0) when world.hp == 1; }
         State Fall(force: u32) {}
     }
 
@@ -125,7 +125,7 @@ state_machine! {
         State Fall(force: u32) {}
     }
 
-    #[derive(Deserialize)]
+    #[derive(Deserialize, Serialize)]
     machine Quick(_world: &mut World) {
         events Event;
         State Stand { defer Go; transition Fall(*force) on Hit(force); }
@@ -134,12 +134,13 @@ state_machine! {
 }
 
 #[test]
-fn a_wait_ends_with_its_latency() {
+fn a_request_whose_latency_is_gone_is_taken_with_its_arguments() {
     let mut slow = Slow::new();
     slow.send(Hit(9), &mut World::default()).unwrap();
     for mut machine in loaded::<Quick>(&slow) {
         machine.process(ms(5000), &mut World::default()).unwrap();
-        assert_eq!(machine.state(), QuickState::Stand);
+        assert_eq!(machine.state(), QuickState::Fall);
+        assert!(json(&machine).ends_with(r#""data:Fall":{"force":9}}"#));
     }
 }
 

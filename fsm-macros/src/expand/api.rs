@@ -85,9 +85,16 @@ impl Expansion<'_> {
         }
     }
 
+    /// A machine that has run nothing, given how to make its stream and a sub-machine of some type.
+    pub(super) fn unstarted(&self, stream: &TokenStream, sub: impl Fn(&TokenStream) -> TokenStream) -> TokenStream {
+        let (data, outlives) = (self.data.empty(sub), self.outlives_field());
+        let stream = (self.plan.uses & flag::DRAWS != 0).then_some(stream);
+        let mailbox = quote!(__fsm::Post::<<Self as __fsm::Model>::Event>::EMPTY);
+        quote!(Self { cells: __fsm::Cells::new([#stream]), data: #data, mailbox: #mailbox, #outlives })
+    }
+
     fn constructors(&self) -> TokenStream {
-        let (data, outlives) = (self.data.empty(), self.outlives_field());
-        let stream = (self.plan.uses & flag::DRAWS != 0).then(|| quote!(__fsm::Stream::unique()));
+        let new = self.unstarted(&quote!(__fsm::Stream::unique()), |sub| quote!(<#sub>::new()));
         let constness = (!self.may_draw(self.inline, 0)).then(|| quote!(const));
         quote! {
             /// The states, kinds and edges, for tools.
@@ -97,7 +104,7 @@ impl Expansion<'_> {
             #[must_use]
             #[inline]
             pub #constness fn new() -> Self {
-                Self { cells: __fsm::Cells::new([#stream]), data: #data, mailbox: __fsm::Post::<<Self as __fsm::Model>::Event>::EMPTY, #outlives }
+                #new
             }
 
             /// A machine with a chosen random stream.

@@ -34,7 +34,7 @@ pub(super) struct Data {
 }
 
 impl Data {
-    pub fn new(inline: &Inline, plan: &Plan) -> Self {
+    pub fn new(inline: &Inline, plan: &Plan, is_loadable: bool) -> Self {
         let shares = share(&plan.nodes, |node| usize::from(node.has(flag::DATA)));
         let mut slots: Vec<Vec<Variant>> =
             (0..shares.total).map(|_| vec![Variant::new(vacant(), Vec::new())]).collect();
@@ -44,6 +44,13 @@ impl Data {
                 of_state.insert(node.id, slot);
                 let variant = Variant::new(body.name.clone(), stored(body.fields()));
                 slots[slot].push(Variant { name: variant_name(body, node.id), ..variant });
+                if is_loadable && !body.locals.is_empty() {
+                    let mut partial = Variant::new(body.name.clone(), stored(body.fields()));
+                    for Field { ty, .. } in &mut partial.fields[body.params.len()..] {
+                        *ty = quote!(__fsm::Option<#ty>);
+                    }
+                    slots[slot].push(Variant { name: partial_name(node.id), ..partial });
+                }
             }
             if !body.params.is_empty() {
                 args.push(Variant::new(body.name.clone(), stored(body.params.iter())));
@@ -95,11 +102,11 @@ impl Data {
     }
 
     /// The data of a machine that has not started.
-    pub fn empty(&self) -> TokenStream {
+    pub fn empty(&self, new: impl Fn(&TokenStream) -> TokenStream) -> TokenStream {
         let values = self.slots.iter().map(|Enum { name, variants, .. }| {
             let variant = &variants[0].name;
-            match variants[0].fields.first().map(|field| &field.ty) {
-                Some(sub) => quote!(#name::#variant(<#sub>::new(), __fsm::None)),
+            match variants[0].fields.first().map(|field| new(&field.ty)) {
+                Some(sub) => quote!(#name::#variant(#sub, __fsm::None)),
                 None => quote!(#name::#variant()),
             }
         });
@@ -147,6 +154,12 @@ impl Expansion<'_> {
         Some((quote!(#name::#variant), quote!((*__fsm_data) #path)))
     }
 
+    /// The variant in which a loaded state waits for some of its locals, each of which is an `Option` there.
+    pub(super) fn partial_variant(&self, state: Id) -> Option<TokenStream> {
+        let (slot, variant) = (&self.data.slots[*self.data.of_state.get(&state)?].name, partial_name(state));
+        (self.load_cells.table.is_some() && !self.body(state).locals.is_empty()).then(|| quote!(#slot::#variant))
+    }
+
     /// Borrows the parameters and locals of `innermost` and its ancestors. `otherwise` is never reached.
     pub(super) fn bind_data(&self, innermost: Id, otherwise: &TokenStream) -> TokenStream {
         let lineage: Vec<_> = self.chart.lineage(innermost).collect();
@@ -188,7 +201,7 @@ impl Expansion<'_> {
     pub(super) fn init_data(&self, state: Id, then: &TokenStream) -> TokenStream {
         let Some((variant, place)) = self.slot_of(state) else { return then.clone() };
         let body = self.body(state);
-        let values: Vec<_> = (0..body.fields().count()).map(|index| format_ident!("__fsm_value_{index}")).collect();
+        let values = value_names(body.fields().count());
         let lend = |field: &resolved::Field, value: &Ident| {
             let name = &field.name;
             quote!(#[allow(unused_variables)] let #name = &mut #value;)
@@ -233,6 +246,15 @@ pub(super) fn vacant() -> Ident {
 /// A state may have the machine's name, so the root goes by another.
 fn variant_name(body: &Body, state: Id) -> Ident {
     if state == fsm_model::chart::ROOT { format_ident!("__Root") } else { body.name.clone() }
+}
+
+fn partial_name(state: Id) -> Ident {
+    format_ident!("__Partial{state}")
+}
+
+/// Variables for the parameters and locals of a state.
+pub(super) fn value_names(count: usize) -> Vec<Ident> {
+    (0..count).map(|index| format_ident!("__fsm_value_{index}")).collect()
 }
 
 fn stored<'f>(fields: impl Iterator<Item = &'f resolved::Field>) -> Vec<Field> {

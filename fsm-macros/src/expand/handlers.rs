@@ -147,8 +147,9 @@ impl<'e, 'a> Functions<'e, 'a> {
                 lengths.extend(code);
             }
         }
-        let code = expansion.init_data(state, &lengths);
-        self.add("init", Scope { data: (state != ROOT).then_some(node.parent), ..scope }, &code);
+        let scope = Scope { data: (state != ROOT).then_some(node.parent), ..scope };
+        self.add("init", scope, &expansion.init_data(state, &lengths));
+        self.add("compute_locals", scope, &expansion.compute_locals(state).unwrap_or_default());
     }
 
     fn add_handlers(&mut self, scope: Scope) {

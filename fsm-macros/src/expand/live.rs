@@ -1,13 +1,12 @@
 //! What the runtime's walk over a machine's live cells needs, to compare, hash and save it.
 
-use fsm_model::chart::Time;
 use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Expansion;
 
 impl Expansion<'_> {
-    /// The items of `Compiled` through which the walk over live cells reaches sub-machines and names timers.
+    /// The items of `Compiled` through which the walk over live cells reaches sub-machines.
     pub(super) fn live_items(&self) -> TokenStream {
         let (states, shared, unique) = self.bind_subs();
         let guests = (!states.is_empty()).then(|| {
@@ -29,23 +28,7 @@ impl Expansion<'_> {
                 }
             }
         });
-        let periods = self.computed_periods();
-        let periods = (!periods.is_empty())
-            .then(|| quote!(const PERIODS: &'static [(__fsm::u32, &'static __fsm::str)] = &[#(#periods),*];));
-        quote!(#guests #periods)
-    }
-
-    /// The timer and the source text of each computed `OnEvery` period.
-    fn computed_periods(&self) -> Vec<TokenStream> {
-        let mut periods = Vec::new();
-        for (node, body) in self.plan.nodes.iter().zip(&self.inline.bodies) {
-            let first = node.timers.start + u32::from(body.latency.is_some()) + u32::from(body.fuzzy_period.is_some());
-            for (timer, time) in (first..).zip(&body.periods) {
-                if let Time::Computed(text) = time {
-                    periods.push(quote!((#timer, #text)));
-                }
-            }
-        }
-        periods
+        let labels = self.labels_item();
+        quote!(#guests #labels)
     }
 }

@@ -14,8 +14,10 @@ mod events;
 mod generics;
 mod handlers;
 mod known;
+mod labels;
 mod lines;
 mod live;
+mod loading;
 mod model;
 pub(crate) mod save;
 mod states;
@@ -66,6 +68,7 @@ struct Expansion<'a> {
     private: TokenStream,
     plan: Plan,
     data: data::Data,
+    load_cells: loading::LoadCells,
     /// The generic parameters of the machine's type.
     generics: Generics,
     /// The machine's type, with its arguments.
@@ -77,6 +80,7 @@ impl<'a> Expansion<'a> {
     fn new(header: &'a Header, inline: &'a Inline, runtime: TokenStream, neighbours: &'a [Machine]) -> Self {
         let plan = usage::plan(inline);
         let generics = generics::of_machine(inline);
+        let is_loadable = save::load_derive(header).is_some();
         let (name, arguments) = (&header.name, generics.split_for_impl().1);
         Self {
             header,
@@ -84,7 +88,8 @@ impl<'a> Expansion<'a> {
             chart: inline.draft.chart(),
             neighbours,
             private: quote!(#runtime::__private),
-            data: data::Data::new(inline, &plan),
+            data: data::Data::new(inline, &plan, is_loadable),
+            load_cells: if is_loadable { loading::LoadCells::new(inline, &plan) } else { Default::default() },
             plan,
             machine: quote!(#name #arguments),
             generics,

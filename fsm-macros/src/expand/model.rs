@@ -19,6 +19,7 @@ impl Expansion<'_> {
         let (event, exports) = self.exported_event_type();
         let (params, _, bounds) = self.generics.split_for_impl();
         let fsm_model::layout::Plan { uses, words, times, degrees, parked, .. } = self.plan;
+        let (words, parked) = (words + self.load_cells.words, parked + self.load_cells.parked);
         let (args, streams) = (self.data.args.ty(), usize::from(uses & flag::DRAWS != 0));
         let max_transitions =
             self.header.max_transitions.unwrap_or((self.chart.states.len() - 1).max(MIN_TRANSITIONS) as u32);

@@ -8,6 +8,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use super::attrs::may_derive;
+use super::data::value_names;
 use super::derives::Derive;
 use super::{Expansion, generics};
 
@@ -63,11 +64,12 @@ impl Derive {
         }
     }
 
-    /// The trait for a generated enum that has `name` and `FromStr`.
-    fn implement_by_name(&self, name: &Ident) -> TokenStream {
+    /// The trait for a generated enum that has `name` and `FromStr`. `renames` has each old name with the current one.
+    fn implement_by_name(&self, name: &Ident, renames: &[(&str, &str)]) -> TokenStream {
+        let renames = renames.iter().map(|(old, new)| quote!((#old, #new)));
         let body = self.pick(
             quote!(__fsm::save::Serializer::serialize_str(__fsm_format, (*self).name())),
-            quote!(__fsm::save::deserialize_name(__fsm_format)),
+            quote!(__fsm::save::deserialize_name(__fsm_format, &[#(#renames),*])),
         );
         self.implement(&Default::default(), &name.to_token_stream(), &TokenStream::new(), &body)
     }
@@ -83,9 +85,14 @@ impl Derive {
     }
 }
 
-/// The traits for a machine from a file, and for its enums.
+/// The traits for a machine from a file, and for its enums, of which that of the states comes first.
 #[cfg(feature = "xml")]
-pub(crate) fn file_impls(runtime: &TokenStream, header: &resolved::Header, enums: &[Ident]) -> TokenStream {
+pub(crate) fn file_impls(
+    runtime: &TokenStream,
+    header: &resolved::Header,
+    enums: &[Ident],
+    renames: &[(&str, &str)],
+) -> TokenStream {
     let expand = |derive: &Derive| {
         derive.expand(|| {
             let body = derive.pick(
@@ -97,7 +104,10 @@ pub(crate) fn file_impls(runtime: &TokenStream, header: &resolved::Header, enums
             );
             let machine =
                 derive.implement(&Default::default(), &header.name.to_token_stream(), &TokenStream::new(), &body);
-            let enums = enums.iter().map(|name| derive.implement_by_name(name));
+            let enums = enums
+                .iter()
+                .enumerate()
+                .map(|(index, name)| derive.implement_by_name(name, if index == 0 { renames } else { &[] }));
             quote!(use #runtime::__private as __fsm; #machine #(#enums)*)
         })
     };
@@ -108,74 +118,156 @@ pub(crate) fn file_impls(runtime: &TokenStream, header: &resolved::Header, enums
 struct Holder<'a> {
     state: Id,
     variant: TokenStream,
+    /// The parameters, then the locals.
     fields: Vec<&'a resolved::Field>,
+    params: usize,
     /// The slot; `None` for arguments.
     place: Option<TokenStream>,
+    /// The variant for when some locals have yet to be computed.
+    partial: Option<TokenStream>,
 }
 
 impl Holder<'_> {
-    /// Its arm in `Save::write` or `Load::read`.
-    fn arm(&self, derive: &Derive) -> TokenStream {
-        let Self { state, variant, fields, place } = self;
-        let values: Vec<_> = (0..fields.len()).map(|index| format_ident!("__fsm_value_{index}")).collect();
-        let nested = values.iter().rfold(quote!(()), |rest, value| quote!((#value, #rest)));
-        let names: Vec<_> = fields.iter().map(|field| field.name.unraw().to_string()).collect();
-        // A type that cannot be saved is reported at the first of the state's fields.
-        let span = Span::call_site().located_at(fields[0].ty.span());
-        let value = quote!(#variant(#(#values),*));
-        let transfer = quote_spanned!(span=> return __fsm::save::write_fields(&[#(#names),*], #nested, __fsm_map););
-        let read = quote_spanned!(span=> let #nested = __fsm::save::read_fields(&[#(#names),*], __fsm_map)?;);
-        match (place, derive.is_load()) {
-            (Some(place), false) => {
-                quote!(([], __fsm::save::Part::Data(#state)) => if let #value = &#place { #transfer })
-            }
-            (Some(place), true) => quote!(([], __fsm::save::Part::Data(#state)) => { #read #place = #value; }),
-            (None, false) => quote! {
+    /// Those that a save holds.
+    fn saved(&self) -> impl Iterator<Item = (usize, &resolved::Field)> {
+        self.fields.iter().copied().enumerate().filter(|(_, field)| !field.saving.is_skipped)
+    }
+
+    /// A type that cannot be saved is reported at the first of the state's fields.
+    fn span(&self) -> Span {
+        Span::call_site().located_at(self.fields[0].ty.span())
+    }
+
+    /// Its arm in `Save::write`.
+    fn write_arm(&self) -> TokenStream {
+        let (Self { state, variant, .. }, values) = (self, value_names(self.fields.len()));
+        let names: Vec<_> = self.saved().map(|(_, field)| field.name.unraw().to_string()).collect();
+        // The values from `first_optional` on are held as `Option`s.
+        let write = |variant: &TokenStream, first_optional: usize| {
+            let nested = nest(self.saved().map(|(index, _)| {
+                let value = &values[index];
+                if index < first_optional { quote!(__fsm::Some(#value)) } else { quote!(#value.as_ref()) }
+            }));
+            let write = quote_spanned!(self.span()=> __fsm::save::write_fields(&[#(#names),*], #nested, __fsm_map));
+            (quote!(#variant(#(#values),*)), write)
+        };
+        let (whole, write_whole) = write(variant, values.len());
+        let Some(place) = &self.place else {
+            return quote! {
                 ([], __fsm::save::Part::Args(#state, __fsm::Some(__fsm_place))) => {
-                    if let __fsm::Some(#value) = &__fsm::Memory::parked(&self.cells)[__fsm_place] { #transfer }
+                    if let __fsm::Some(#whole) = &__fsm::Memory::parked(&self.cells)[__fsm_place] { return #write_whole; }
                 }
-            },
-            (None, true) => quote! {
+            };
+        };
+        let partial = self.partial.as_ref().map(|partial| write(partial, self.params));
+        let partial = partial.map(|(pattern, write)| quote!(#pattern => return #write,));
+        quote! {
+            ([], __fsm::save::Part::Data(#state)) => match &#place { #whole => return #write_whole, #partial _ => {} },
+        }
+    }
+
+    /// Its arm in `Load::read`.
+    fn read_arm(&self) -> TokenStream {
+        let (Self { state, variant, .. }, values) = (self, value_names(self.fields.len()));
+        let names = self.saved().map(|(_, field)| {
+            let (name, aliases) = (field.name.unraw().to_string(), &field.saving.aliases);
+            quote!(&[#name, #(#aliases),*])
+        });
+        let nested = nest(self.saved().map(|(index, _)| values[index].to_token_stream()));
+        let mut read =
+            quote_spanned!(self.span()=> let #nested = __fsm::save::read_fields(&[#(#names),*], __fsm_map)?;);
+        let fields = self.fields.iter().zip(&values).enumerate();
+        read.extend(fields.map(|(index, (field, value))| fall_back(field, value, index < self.params)));
+        let whole = quote!(#variant(#(#values),*));
+        let Some(place) = &self.place else {
+            return quote! {
                 ([], __fsm::save::Part::Args(#state, __fsm_place)) => {
                     #read
                     if let __fsm::Some(__fsm_place) = __fsm_place {
-                        __fsm::Memory::parked_mut(&mut self.cells)[__fsm_place] = __fsm::Some(#value);
+                        __fsm::Memory::parked_mut(&mut self.cells)[__fsm_place] = __fsm::Some(#whole);
                     }
                 }
-            },
-        }
+            };
+        };
+        let locals = &values[self.params..];
+        let value = self.partial.as_ref().map_or(whole.clone(), |partial| {
+            quote! {
+                match (#(#locals,)*) {
+                    (#(__fsm::Some(#locals),)*) => #whole,
+                    (#(#locals,)*) => {
+                        __fsm::save::leave_locals::<Self>(&mut self.cells);
+                        #partial(#(#values),*)
+                    }
+                }
+            }
+        });
+        quote!(([], __fsm::save::Part::Data(#state)) => { #read #place = #value; })
     }
+}
+
+/// `(a, (b, ()))`, as a pattern or a value.
+fn nest(items: impl Iterator<Item = TokenStream>) -> TokenStream {
+    items.collect::<Vec<_>>().iter().rfold(quote!(()), |rest, item| quote!((#item, #rest)))
+}
+
+/// Deals with a `value` that the save may lack. That of a local stays an `Option`, since it can be computed.
+fn fall_back(field: &resolved::Field, value: &Ident, is_param: bool) -> TokenStream {
+    let resolved::Saving { is_skipped, default, .. } = &field.saving;
+    let span = Span::call_site().located_at(field.ty.span());
+    let standard = (*is_skipped && is_param).then(|| quote_spanned!(span=> ::core::default::Default::default));
+    let name = field.name.unraw().to_string();
+    let read = if *is_skipped { quote!(__fsm::None) } else { quote!(#value) };
+    let result = match (default.as_ref().map(ToTokens::to_token_stream).or(standard), is_param) {
+        (Some(default), true) => quote!(__fsm::Option::unwrap_or_else(#read, #default)),
+        (Some(default), false) => quote!(__fsm::Some(__fsm::Option::unwrap_or_else(#read, #default))),
+        (None, true) => quote!(__fsm::save::require(#read, #name)?),
+        (None, false) if *is_skipped => read,
+        (None, false) => return TokenStream::new(),
+    };
+    quote!(let #value = #result;)
+}
+
+/// The derive that makes a machine loadable, if it has it.
+pub(super) fn load_derive(header: &resolved::Header) -> Option<Derive> {
+    Derive::named(header, &SERDE[1..]).into_iter().next()
 }
 
 impl Expansion<'_> {
     pub(super) fn save_impls(&self) -> TokenStream {
+        let states = self.inline.bodies.iter().zip(self.chart.states);
+        let renames: Vec<_> =
+            states.flat_map(|(body, state)| body.former_names.iter().map(|old| (&**old, &*state.name))).collect();
         let expand = |derive: &Derive| {
             derive.expand(|| {
                 let (machine, events) = (self.saved_machine(derive), self.saved_events(derive));
-                let states = derive.implement_by_name(&self.state_enum);
+                let states = derive.implement_by_name(&self.state_enum, &renames);
                 quote!(#machine #states #events)
             })
         };
         Derive::named(self.header, &SERDE).iter().map(expand).collect()
     }
 
-    /// The item of `Model` that says the machine may have been loaded.
+    /// The items of `Model` that say the machine may have been loaded.
     pub(super) fn loadable_item(&self) -> Option<TokenStream> {
-        let cfg = Derive::named(self.header, &SERDE[1..]).first()?.cfg();
-        Some(quote!(#cfg const IS_LOADABLE: __fsm::bool = true;))
+        let cfg = load_derive(self.header)?.cfg();
+        let cells = self.load_cells.table.as_ref();
+        let cells = cells.map(|cells| quote!(#cfg const LOAD_CELLS: __fsm::Option<__fsm::LoadCells> = #cells;));
+        Some(quote!(#cfg const IS_LOADABLE: __fsm::bool = true; #cells))
     }
 
     fn holders(&self, derive: &Derive) -> Vec<Holder<'_>> {
         let mut holders = Vec::new();
         for state in self.chart.ids() {
             let (body, name) = (self.body(state), &self.body(state).name);
+            let params = body.params.len();
             if let Some((variant, place)) = self.slot_of(state) {
-                holders.push(Holder { state, variant, fields: body.fields().collect(), place: Some(place) });
+                let (fields, partial) = (body.fields().collect(), self.partial_variant(state));
+                holders.push(Holder { state, variant, fields, params, place: Some(place), partial });
             }
             // An older save may hold arguments that this machine never keeps.
-            if !body.params.is_empty() && (self.plan.parked > 0 || derive.is_load()) {
-                let fields = body.params.iter().collect();
-                holders.push(Holder { state, variant: quote!(__FsmArgs::#name), fields, place: None });
+            if params > 0 && (self.plan.parked + self.load_cells.parked > 0 || derive.is_load()) {
+                let (variant, fields) = (quote!(__FsmArgs::#name), body.params.iter().collect());
+                holders.push(Holder { state, variant, fields, params, place: None, partial: None });
             }
         }
         holders
@@ -186,7 +278,7 @@ impl Expansion<'_> {
         let mail = derive.pick(quote!(__fsm::save::SaveMail), quote!(__fsm::save::LoadMail));
         let (method, borrow) = derive.pick((quote!(write), quote!(&)), (quote!(read), quote!(&mut)));
         let holders = self.holders(derive);
-        let arms = holders.iter().map(|holder| holder.arm(derive));
+        let arms = holders.iter().map(|holder| if derive.is_load() { holder.read_arm() } else { holder.write_arm() });
         let subs: Vec<_> = self.data.sub_types().collect();
         let sub_arms = subs.iter().map(|(state, ty)| {
             let bind = self.bind_sub(*state, &borrow);
@@ -202,7 +294,15 @@ impl Expansion<'_> {
 
         // A type with no parameters is checked in the body, so that a fault is an error here and not where it is used.
         let types =
-            holders.iter().flat_map(|holder| &holder.fields).map(|field| (field.ty.to_token_stream(), derive.bound()));
+            holders.iter().flat_map(Holder::saved).map(|(_, field)| (field.ty.to_token_stream(), derive.bound()));
+        let has_default = |(index, field): &(usize, &resolved::Field), params| match &field.saving.default {
+            Some(path) => path.segments.last().is_some_and(|last| last.ident == "default"),
+            None => field.saving.is_skipped && *index < params,
+        };
+        let defaulted = holders.iter().filter(|_| derive.is_load()).flat_map(|holder| {
+            holder.fields.iter().copied().enumerate().filter(|field| has_default(field, holder.params))
+        });
+        let types = types.chain(defaulted.map(|(_, it)| (it.ty.to_token_stream(), quote!(::core::default::Default))));
         let bounds = types.chain(subs.iter().map(|&(_, ty)| (ty.clone(), name.clone())));
         let bounds = bounds.filter(|(ty, _)| generics::is_generic(&self.generics, ty));
         let mut bounds: TokenStream = bounds.map(|(ty, bound)| quote!(#ty: #bound,)).collect();
@@ -224,14 +324,24 @@ impl Expansion<'_> {
                 quote!(deserialize(__fsm_format)),
             ),
         );
+        let (access, error) = derive.pick(
+            (quote!(&mut __FsmMap), quote!(__FsmMap::Error)),
+            (quote!(__fsm::Option<&mut __FsmMap>), quote!(__fsm::save::Failure<__FsmMap::Error>)),
+        );
+        let blank = derive.is_load().then(|| {
+            let blank = self.unstarted(&quote!(__fsm::save::spare_stream()), |sub| quote!(<#sub as #name>::blank()));
+            quote!(fn blank() -> Self { #blank })
+        });
         let serde = derive.implement(&self.generics, machine, &bounds, &quote!(__fsm::save::#body));
         quote! {
             #[automatically_derived]
             impl #params #name for #machine where #predicates #bounds {
-                #[allow(irrefutable_let_patterns, unreachable_code)]
+                #blank
+
+                #[allow(irrefutable_let_patterns, unreachable_code, unused_variables)]
                 fn #method<#map>(
-                    #borrow self, __fsm_hosts: &[__fsm::u16], __fsm_part: __fsm::save::Part, __fsm_map: &mut __FsmMap,
-                ) -> __fsm::Result<(), __FsmMap::Error> {
+                    #borrow self, __fsm_hosts: &[__fsm::u16], __fsm_part: __fsm::save::Part, __fsm_map: #access,
+                ) -> __fsm::Result<(), #error> {
                     let __fsm_data = #borrow self.data;
                     match (__fsm_hosts, __fsm_part) { #(#arms)* #(#sub_arms)* _ => return #mail_call }
                     #end

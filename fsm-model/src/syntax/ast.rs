@@ -26,6 +26,7 @@ pub struct State {
     pub name: Ident,
     pub attrs: Vec<Attribute>,
     pub is_external: bool,
+    pub former_names: Vec<LitStr>,
     /// Whether the name is unfit for a state.
     pub is_misnamed: bool,
     /// Whether the parameters were faulty, so that no request for the state can be checked.

@@ -78,6 +78,19 @@ pub struct Field {
     pub name: Ident,
     /// The type.
     pub ty: Type,
+    /// What `#[serde(…)]` says of a state's parameter or local.
+    pub saving: Saving,
+}
+
+/// How a parameter or local is saved and loaded.
+#[derive(Default)]
+pub struct Saving {
+    /// `skip`.
+    pub is_skipped: bool,
+    /// The function that `default` stands for or names.
+    pub default: Option<Path>,
+    /// Each `alias`.
+    pub aliases: Vec<String>,
 }
 
 /// A machine's event type.
@@ -102,6 +115,8 @@ pub struct Body {
     pub name: Ident,
     /// The attributes for the state's variant, without `fsm`.
     pub attrs: Vec<Attribute>,
+    /// The name in each `#[fsm(was = "…")]`.
+    pub former_names: Vec<String>,
     /// The parameters.
     pub params: Vec<Field>,
     /// The `let` items and their initial values. No two parameters or locals share a name.

@@ -25,6 +25,8 @@ pub struct Flat<'a> {
 pub struct FlatState<'a> {
     /// `None` for the root.
     pub name: Option<&'a Word>,
+    /// Each `S_Was`.
+    pub former_names: &'a [Word],
     /// `S_Action`.
     pub action: Option<&'a Word>,
     /// `S_inAction`.
@@ -136,6 +138,7 @@ impl<'a> Flat<'a> {
         let mut lowered = State::new(state.name.text.clone(), owner, id + 1, state.is_initial);
         let names = FlatState {
             name: Some(&state.name),
+            former_names: &state.former_names,
             action: state.action.as_ref(),
             in_action: state.in_action.as_ref(),
             out_action: state.out_action.as_ref(),

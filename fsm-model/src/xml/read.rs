@@ -92,6 +92,7 @@ impl Reader<'_> {
     fn state(&mut self, state: &Node) -> StateDef {
         StateDef {
             name: self.word(state, Tag::StateName),
+            former_names: self.words(state, Tag::Was),
             is_initial: self.value(state, Tag::Initial, flag).unwrap_or(false),
             action: self.word(state, Tag::StateAction).unless_null(),
             in_action: self.word(state, Tag::InAction).unless_null(),
@@ -141,6 +142,12 @@ impl Reader<'_> {
     fn word(&self, parent: &Node, tag: Tag) -> Word {
         let node = parent.child(tag).unwrap_or(parent);
         Word::new(text(parent, tag).unwrap_or(""), self.source.place(node.span.clone()))
+    }
+
+    /// Each of the elements with a tag that may repeat, unless it is empty.
+    fn words(&self, parent: &Node, tag: Tag) -> Vec<Word> {
+        let nodes = parent.children.iter().filter(|node| node.tag == tag && !node.text.trim().is_empty());
+        nodes.map(|node| Word::new(node.text.trim(), self.source.place(node.span.clone()))).collect()
     }
 
     /// `None` if the value is missing, empty or wrong. Only the last is reported.

@@ -16,6 +16,7 @@ pub(super) enum Tag {
     State,
     Initial,
     StateName,
+    Was,
     StateAction,
     InAction,
     OutAction,
@@ -52,6 +53,7 @@ impl Tag {
             State => "State",
             Initial => "Initial",
             StateName => "S_Name",
+            Was => "S_Was",
             StateAction => "S_Action",
             InAction => "S_inAction",
             OutAction => "S_outAction",
@@ -80,7 +82,7 @@ impl Tag {
             Machine => &[Kind, MachineId, Body],
             Body => &[Callback, States, Transitions],
             States => &[State],
-            State => &[StateName, StateAction, InAction, OutAction, SubMachine, Latency, Priority, Credits],
+            State => &[StateName, Was, StateAction, InAction, OutAction, SubMachine, Latency, Priority, Credits],
             Transitions => &[Transition],
             Transition => &[TransitionName, Origin, Destination, TransitionAction, Events, Probability],
             Events => &[Event],
@@ -99,7 +101,7 @@ impl Tag {
     }
 
     pub fn may_repeat(self) -> bool {
-        matches!(self, State | Transition | Event)
+        matches!(self, State | Was | Transition | Event)
     }
 
     /// The element at or below this one in which an element or attribute called `name` belongs, and that tag.

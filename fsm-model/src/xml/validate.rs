@@ -65,6 +65,7 @@ impl Rules<'_> {
         self.required(&machine.id, Tag::MachineId);
         self.required(&machine.callback, Tag::Callback);
         machine.states.iter().for_each(|state| self.state(state));
+        self.former_names();
         self.start();
         let states = machine.states.iter().map(|state| state.name.text.as_str()).collect();
         for transition in &machine.transitions {
@@ -92,6 +93,19 @@ impl Rules<'_> {
             let message =
                 format!("initial state {} has no credit, so it does not start active", quoted(&state.name.text));
             self.log.warning(&state.name.place, message);
+        }
+    }
+
+    /// A name in an older save must stand for only one state.
+    fn former_names(&mut self) {
+        let states = &self.machine.states;
+        let mut owners: BTreeMap<_, _> = states.iter().map(|state| (&state.name.text, &state.name.text)).collect();
+        for (state, old) in states.iter().flat_map(|state| state.former_names.iter().map(move |old| (state, old))) {
+            self.required(old, Tag::Was);
+            if let Some(owner) = owners.insert(&old.text, &state.name.text).filter(|_| !old.text.is_empty()) {
+                let (name, owner) = (quoted(&old.text), quoted(owner));
+                self.log.error(&old.place, format!("{name} already stands for state {owner}; remove this `S_Was`"));
+            }
         }
     }
 

@@ -84,6 +84,7 @@ impl Writer<'_> {
     fn state(&mut self, state: &StateDef) {
         self.group(Tag::State, Some(flag(state.is_initial)), |out| {
             out.value(Tag::StateName, &state.name.text);
+            state.former_names.iter().for_each(|name| out.value(Tag::Was, &name.text));
             out.action(Tag::StateAction, &state.action);
             out.action(Tag::InAction, &state.in_action);
             out.action(Tag::OutAction, &state.out_action);

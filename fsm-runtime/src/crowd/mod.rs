@@ -3,6 +3,8 @@
 mod agent;
 mod calls;
 mod keys;
+#[cfg(feature = "serde")]
+mod load;
 mod roster;
 #[cfg(feature = "serde")]
 mod save;

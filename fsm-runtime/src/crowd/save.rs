@@ -1,52 +1,36 @@
 //! Saving a crowd: its agents in order, the ids that are yet to be given, and where its streams come from.
 
-use alloc::vec::Vec;
-
-use serde::de::Error as _;
+use serde::ser::{Error as _, SerializeSeq};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::roster::Roster;
 use super::{AgentId, Crowd};
 use crate::Machine;
-use crate::machine::forget_loading;
-use crate::save::{SavedStream, VERSION, check_version};
-use crate::stream::Origin;
+use crate::save::{Encoder, SavedStream, VERSION};
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Crowd", deny_unknown_fields)]
-struct Saved<Agents> {
-    version: Version,
+#[derive(Serialize)]
+#[serde(rename = "Crowd")]
+struct Saved<'a, Agents> {
+    version: u32,
     seeds: SavedStream,
-    spare_ids: Vec<AgentId>,
-    retired_indices: Vec<u32>,
+    spare_ids: &'a [AgentId],
+    retired_indices: &'a [u32],
     agents: Agents,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Agent", deny_unknown_fields)]
-struct SavedAgent<M, D> {
+#[derive(Serialize)]
+#[serde(rename = "Agent")]
+struct SavedAgent<M, P> {
     id: AgentId,
     machine: M,
-    data: D,
+    payload: P,
 }
 
-/// Checked as it is read, before the fields that another version may have changed.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(try_from = "u32", into = "u32")]
-struct Version;
-
-impl TryFrom<u32> for Version {
-    type Error = crate::save::LoadError;
-
-    fn try_from(version: u32) -> Result<Self, Self::Error> {
-        check_version(version).map(|()| Self)
-    }
-}
-
-impl From<Version> for u32 {
-    fn from(_: Version) -> Self {
-        VERSION
-    }
+/// An agent's data. In a binary format it is packed, and only its first use of a name spells that out.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Payload<D, P> {
+    Plain(D),
+    Packed(P),
 }
 
 /// One number, so that it can be the key of a map in JSON.
@@ -66,51 +50,22 @@ struct Agents<'a, M, D>(&'a Crowd<M, D>);
 
 impl<M: Machine + Clone + Serialize, D: Serialize> Serialize for Agents<'_, M, D> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let agents = self.0.iter();
-        serializer.collect_seq(agents.map(|it| SavedAgent { id: it.id, machine: it.to_machine(), data: it.data }))
+        let (is_text, mut encoder) = (serializer.is_human_readable(), Encoder::default());
+        let mut list = serializer.serialize_seq(Some(self.0.len()))?;
+        for agent in self.0.iter() {
+            let packed = encoder.pack(agent.data, is_text).map_err(S::Error::custom)?;
+            let payload = packed.map_or(Payload::Plain(agent.data), Payload::Packed);
+            list.serialize_element(&SavedAgent { id: agent.id, machine: agent.to_machine(), payload })?;
+        }
+        list.end()
     }
 }
 
 /// Machines must be `Clone`, since it is a copy of each whose clocks are brought up to date.
 impl<M: Machine + Clone + Serialize, D: Serialize> Serialize for Crowd<M, D> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (spare_ids, retired_indices) = self.roster.unused();
+        let (spare_ids, retired_indices) = (&self.roster.ids[self.roster.len..], &self.roster.retired[..]);
         let seeds = SavedStream::new(self.seeds);
-        Saved { version: Version, seeds, spare_ids, retired_indices, agents: Agents(self) }.serialize(serializer)
-    }
-}
-
-impl<'de, M: Machine + Deserialize<'de>, D: Deserialize<'de>> Deserialize<'de> for Crowd<M, D> {
-    fn deserialize<R: Deserializer<'de>>(deserializer: R) -> Result<Self, R::Error> {
-        let saved = Saved::<Vec<SavedAgent<M, D>>>::deserialize(deserializer)?;
-        let mut crowd = Self::with_seeds(saved.seeds.stream(Origin::Arbitrary).map_err(R::Error::custom)?);
-        let ids = saved.agents.iter().map(|agent| agent.id).collect();
-        crowd.reserve(saved.agents.len());
-        crowd.roster = Roster::restore(ids, &saved.spare_ids, saved.retired_indices).map_err(|index| {
-            R::Error::custom(format_args!("the crowd's ids are damaged: index {index} is repeated or too high"))
-        })?;
-        for SavedAgent { mut machine, data, .. } in saved.agents {
-            forget_loading(&mut machine);
-            crowd.push(machine, data);
-        }
-        Ok(crowd)
-    }
-}
-
-impl Roster {
-    fn unused(&self) -> (Vec<AgentId>, Vec<u32>) {
-        (self.ids[self.len..].to_vec(), self.retired.clone())
-    }
-
-    /// Fails with an index, unless they are all different and count from 0 without a gap.
-    fn restore(mut ids: Vec<AgentId>, spare: &[AgentId], retired: Vec<u32>) -> Result<Self, usize> {
-        let len = ids.len();
-        ids.extend(spare);
-        let mut places = alloc::vec![None; ids.len() + retired.len()];
-        let indices = ids.iter().map(|id| id.index()).chain(retired.iter().map(|&index| index as usize));
-        for (place, index) in indices.enumerate() {
-            *places.get_mut(index).filter(|place| place.is_none()).ok_or(index)? = Some(place as u32);
-        }
-        Ok(Self { ids, places: places.iter().map(|place| place.unwrap_or(0)).collect(), retired, len })
+        Saved { version: VERSION, seeds, spare_ids, retired_indices, agents: Agents(self) }.serialize(serializer)
     }
 }

@@ -9,6 +9,7 @@ use fsm_model::layout::{Node, flag};
 use super::model::LoadedRun;
 use super::{Blueprint, Instance, Name, Vocabulary};
 use crate::engine::{Any, Mode, Unobserved, Watch};
+use crate::live::facts::routes_of;
 
 /// What [`Instance::reload`] did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,6 +68,8 @@ struct Wait {
     /// How many transitions with the same event and destination come before it.
     rank: usize,
     nanos: u64,
+    /// The event and destination of each of the state's transitions, which tell one that is edited from one that was there.
+    known: Vec<(String, String)>,
 }
 
 impl<V: Vocabulary> Instance<V> {
@@ -151,13 +154,29 @@ impl<'r, 'a, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, 'a, V, O> {
             destination: destination.clone(),
             rank: self.routes_to(state, event, destination).take_while(|&other| other != route.index).count(),
             nanos: self.fsm.time(self.fsm.latency(state).elapsed),
+            known: self
+                .transitions(state)
+                .map(|(_, event, target)| (event.name().into(), self.name(target).clone()))
+                .collect(),
         })
     }
 
     /// The transitions of `state` that list the event and lead to the destination.
     fn routes_to(&self, state: &Node, event: V::Event, destination: &str) -> impl Iterator<Item = u32> {
         let routes = self.data.tables.choices(state.id, event).map(|choice| choice.then);
-        routes.filter(move |&route| self.name(self.fsm.layout().node(self.fsm.route(route).target)) == destination)
+        routes.filter(move |&route| self.is_named(self.fsm.layout().node(self.fsm.route(route).target), destination))
+    }
+
+    /// The route, event and destination of each transition of `state`.
+    fn transitions(&self, state: &Node) -> impl Iterator<Item = (u32, V::Event, &'r Node)> {
+        let (layout, edges) = (self.fsm.layout(), &self.data.tables.edges);
+        let routes = routes_of(*layout, state).iter();
+        routes.map(move |route| (route.index, edges[route.index as usize].event, layout.node(route.target)))
+    }
+
+    /// Whether a state has this name, or had it.
+    fn is_named(&self, state: &Node, name: &str) -> bool {
+        self.name(state) == name || self.data.tables.former_names.iter().any(|it| it.0 == state.id && it.1 == name)
     }
 
     /// Enters the states of `progress` below `owner`, giving no action for those that were entered before.
@@ -167,7 +186,7 @@ impl<'r, 'a, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, 'a, V, O> {
             return Ok(());
         };
         let find = |entered: &Entered| {
-            let state = self.fsm.layout().children(owner).find(|state| *self.name(state) == entered.name);
+            let state = self.fsm.layout().children(owner).find(|state| self.is_named(state, &entered.name));
             state.ok_or_else(|| Misfit::StateGone(entered.name.clone()))
         };
         let states = progress.entered.iter().map(find).collect::<Result<Vec<_>, _>>()?;
@@ -175,7 +194,9 @@ impl<'r, 'a, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, 'a, V, O> {
             true => self.restore_credits(owner, &states, &progress.credits),
             false => progress.credits.is_empty() && (states.len() == 1 || owner.has(flag::STACK)),
         };
-        if !fits {
+        let is_merged =
+            states.iter().enumerate().any(|(index, state)| states[..index].iter().any(|it| it.id == state.id));
+        if !fits || is_merged {
             return Err(Misfit::KindChanged(last.name.clone()));
         }
         for (state, entered) in states.into_iter().zip(&progress.entered) {
@@ -212,8 +233,8 @@ impl<'r, 'a, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, 'a, V, O> {
     fn restore_credits(&mut self, owner: &Node, active: &[&Node], credits: &[(String, u16)]) -> bool {
         let mut total = 0;
         for state in self.fsm.layout().children(owner) {
-            let held =
-                credits.iter().find(|(name, _)| name == self.name(state)).map_or(state.credits, |&(_, held)| held);
+            let own = credits.iter().filter(|(name, _)| self.is_named(state, name));
+            let held = own.map(|&(_, held)| held).reduce(u16::saturating_add).unwrap_or(state.credits);
             *self.fsm.word_mut(state.share as usize) = held;
             total += u32::from(held);
         }
@@ -223,10 +244,21 @@ impl<'r, 'a, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, 'a, V, O> {
             && active.iter().all(|state| self.fsm.view().credits(state) > 0)
     }
 
-    /// Asks again for the transition, if it is still there. It is taken at once if the latency has gone.
+    /// A transition that is new, and has the destination of the one that waited, or else its event.
+    fn edited(&self, state: &Node, wait: &Wait) -> Option<u32> {
+        let is_new = |&(_, event, target): &(u32, V::Event, &Node)| {
+            !wait.known.iter().any(|known| known.0 == event.name() && self.is_named(target, &known.1))
+        };
+        let new = || self.transitions(state).filter(is_new);
+        let same_destination = new().find(|it| self.is_named(it.2, &wait.destination));
+        same_destination.or_else(|| new().find(|it| it.1.name() == wait.event)).map(|(route, ..)| route)
+    }
+
+    /// Asks again for the transition, if it is still there or has been edited. It is taken at once if the latency has gone.
     fn restore_wait(&mut self, state: &Node, wait: &Wait) {
-        let Some(event) = V::Event::from_name(&wait.event) else { return };
-        let Some(route) = self.routes_to(state, event, &wait.destination).take(wait.rank + 1).last() else { return };
+        let event = V::Event::from_name(&wait.event);
+        let same = event.and_then(|event| self.routes_to(state, event, &wait.destination).take(wait.rank + 1).last());
+        let Some(route) = same.or_else(|| self.edited(state, wait)) else { return };
         self.follow(state, route);
         if state.has(flag::LATENCY) {
             self.fsm.set_time(self.fsm.latency(state).elapsed, wait.nanos);

@@ -9,9 +9,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::model::LoadedRun;
 use super::{Blueprint, Instance, Name, Vocabulary};
+use crate::Stream;
 use crate::engine::{Any, Unobserved};
 use crate::live::facts::{Image, Status};
-use crate::live::{CellsMut, CellsRef, Stored};
+use crate::live::{CellsMut, CellsRef, Labels, Stored};
 use crate::save::{LoadError, Names, Progress, VERSION, capture, check_version, restore};
 
 /// An [`Instance`] as it was saved, without its blueprint. [`Blueprint::restore`] makes an instance of it.
@@ -34,7 +35,8 @@ fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> 
     let is_text = deserializer.is_human_readable();
     let version = u32::deserialize(deserializer)?;
     check_version(version).or_else(|fault| if is_text { Err(D::Error::custom(fault)) } else { Ok(()) })?;
-    Ok(version)
+    // What an earlier version says means the same in this one.
+    Ok(if check_version(version).is_ok() { VERSION } else { version })
 }
 
 impl SavedInstance {
@@ -75,7 +77,7 @@ impl<V: Vocabulary> Blueprint<V> {
         if !matches!(status, Status::New | Status::Running) {
             return Err(LoadError::Impossible(format!("the status of an instance cannot be {status:?}")));
         }
-        let mut instance = self.instance();
+        let mut instance = Instance::with_stream(self, Stream::spare());
         let overdue = restore(&mut instance, self.0.plan.layout(), &self.save_names(), &saved.progress, false)?;
         for name in &saved.actions {
             let unknown = || LoadError::Impossible(format!("the game has no action `{name}`"));
@@ -95,7 +97,11 @@ impl<V: Vocabulary> Blueprint<V> {
     }
 
     fn save_names(&self) -> Names<'_, String> {
-        Names { chart: self.chart(), periods: &[], by_path: true }
+        Names {
+            chart: self.chart(),
+            labels: Labels { former_names: &self.0.former_names, ..Labels::NONE },
+            by_path: true,
+        }
     }
 }
 

@@ -30,6 +30,8 @@ pub(super) struct Tables<V: Vocabulary> {
     /// The most actions in a cycle in which no event comes twice.
     pub most_actions: usize,
     pub shortcuts: Option<Shortcuts<V>>,
+    /// The name in each `S_Was`, and its state.
+    pub former_names: Vec<(Id, String)>,
     chart_states: Vec<State<String>>,
     chart_edges: Vec<Edge<String>>,
     /// By [`Id`], what the paths of a state's children start with. Only observers need them.
@@ -114,6 +116,7 @@ impl<V: Vocabulary> Tables<V> {
             listeners: listeners(&plan, chart, &edges, &mut states),
             most_actions: most_actions(&plan),
             shortcuts: None,
+            former_names: former_names(&flat),
             plan,
             states,
             edges,
@@ -179,6 +182,11 @@ impl<V: Vocabulary> StateRow<V> {
             listeners: 0..0,
         })
     }
+}
+
+fn former_names(flat: &Flat) -> Vec<(Id, String)> {
+    let states = (0..).zip(&flat.states);
+    states.flat_map(|(id, state)| state.former_names.iter().map(move |name| (id, name.text.clone()))).collect()
 }
 
 fn resolve<N: Name>(word: Option<&Word>) -> Option<N> {

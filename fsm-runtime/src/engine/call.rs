@@ -187,7 +187,9 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     #[inline(always)]
     fn begin(&mut self) -> bool {
         let was_busy = uses!(M, flag::GUARDED) && core::mem::replace(self.fsm.word_mut(BUSY_WORD), 1) != 0;
-        !(was_busy || uses!(M, MAIL) && self.fsm.mail.has_letters() && self.fsm.mail.lend().first_due().is_some())
+        !(was_busy
+            || self.fsm.is_loading()
+            || uses!(M, MAIL) && self.fsm.mail.has_letters() && self.fsm.mail.lend().first_due().is_some())
     }
 
     /// Handles queued events, and gives the call's result.
@@ -229,9 +231,11 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
             STOPPED => {}
             0 => self.start(Mode::Fresh),
             _ => {
+                self.compute_locals();
                 self.repair(self.fsm.layout().node(ROOT));
                 self.fsm.is_unsettled = true;
                 self.settle_entry();
+                self.take_overdue_requests();
             }
         }
     }
@@ -266,8 +270,10 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
 
     pub(crate) fn stop(&mut self) {
         self.begin();
+        self.compute_locals();
         self.exit_track(self.fsm.layout().node(ROOT));
         *self.fsm.word_mut(ROOT_CURSOR) = STOPPED;
+        self.fsm.end_load();
         self.fsm.mail.clear();
         // Events that did not fit while it was exiting would have been dropped with the rest.
         self.fsm.fault = None;

@@ -157,6 +157,9 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
             self.fsm.cells.words_mut()[node.words.range()].fill(0);
             self.fsm.cells.times_mut()[node.times.range()].fill(Packed(0));
         }
+        if const { M::LOAD_CELLS.is_some() } {
+            self.fsm.forget_overdue(node.id);
+        }
         if has!(P, node, flag::INIT) {
             call!(self, init(node.id));
         }

@@ -32,7 +32,7 @@ pub fn rest<M: Compiled>(machine: &mut M, missed: Option<u64>) -> u64 {
     let fsm = Fsm::<M>::new(layout::<M>(), cells, super::Post::mail(mailbox), Duration::ZERO);
     let root = fsm.layout().node(ROOT);
     // What a panic or a flip-flop left undone is done by the next tick.
-    if (uses!(M, flag::GUARDED) && fsm.word(BUSY_WORD) != 0) || fsm.mail.first_due().is_some() {
+    if (uses!(M, flag::GUARDED) && fsm.word(BUSY_WORD) != 0) || fsm.is_loading() || fsm.mail.first_due().is_some() {
         return 0;
     }
     let cursor = fsm.cursor(root);

@@ -58,6 +58,7 @@ mod fsm;
 pub mod idle;
 mod latency;
 mod lines;
+mod loaded;
 mod mail;
 mod model;
 pub mod nested;
@@ -77,12 +78,14 @@ pub(crate) use entry::Mode;
 pub(crate) use {
     chain::{ON_DONE, ON_ENTER, REQUEST},
     mail::{Held, Letter, Status},
+    time::carried_over,
 };
 pub(crate) use {latency::FRESH, time::UNMEASURED, view::STOPPED};
 
 pub use cells::{Cells, Memory, Packed};
 pub use fsm::Fsm;
 pub use lines::Weight;
+pub use loaded::{LoadCells, Overdue};
 pub use mail::{Mail, Mailbox, NoMail, PickMail, Post, Wants, queue_len};
 pub use model::{Compiled, Handlers, Model, Parts};
 pub use place::{Any, At, Each, Follow, Known, Place, Via, Visit, Way};

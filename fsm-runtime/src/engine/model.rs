@@ -28,6 +28,9 @@ pub trait Model: Sized {
     const HELD: usize = 0;
     /// Whether it may have been loaded from a save that lacks some of its states.
     const IS_LOADABLE: bool = false;
+    /// Where a load leaves work for the next call, if it can leave any.
+    #[doc(hidden)]
+    const LOAD_CELLS: Option<super::LoadCells> = None;
 
     /// The events that it takes.
     type Event;
@@ -81,6 +84,8 @@ pub trait Handlers<C>: Model {
         fn init(state: Id);
         /// Computes one timer's length, in a machine that [may have been loaded](Model::IS_LOADABLE) without it.
         fn measure(timer: u32);
+        /// Computes those of the state's locals that a save lacked.
+        fn compute_locals(state: Id);
         /// `OnEnter`.
         fn enter(state: Id);
         /// `OnUpdate`.
@@ -134,9 +139,9 @@ pub trait Compiled: Model + Default {
     /// Its queue and held events.
     #[doc(hidden)]
     type Mailbox: Post<Self::Event>;
-    /// The timer and the source text of each computed `OnEvery` period, which the chart lacks.
+    /// What a save goes by that the chart lacks.
     #[doc(hidden)]
-    const PERIODS: &'static [(u32, &'static str)] = &[];
+    const LABELS: crate::live::Labels<'static> = crate::live::Labels::NONE;
 
     /// Its fields.
     #[doc(hidden)]

@@ -50,6 +50,7 @@ impl<E> Op<E> for Control {
         recall: &'a mut Recall<S>,
     ) -> Verdict {
         let root = run.fsm.layout().node(ROOT);
+        run.compute_locals();
         match self {
             Self::Start(mode) => {
                 run.fsm.recall = Option::as_ref(recall).filter(|_| mode.restores()).map(AsRef::as_ref);
@@ -63,6 +64,7 @@ impl<E> Op<E> for Control {
             Self::Stop => {
                 *recall = Some(run.fsm.cells.copy_words());
                 run.exit_track(root);
+                run.fsm.end_load();
             }
             Self::Repair => {
                 if !run.fsm.view().is_running() {
@@ -89,6 +91,9 @@ impl<E> Op<E> for Tick {
         run: &mut Run<'_, S, C, O>,
         _: &mut Recall<S>,
     ) -> Verdict {
+        if const { S::LOAD_CELLS.is_some() } && run.fsm.is_loading() {
+            run.aside_if(S::IS_SPECIALISED, |run| run.take_overdue_requests());
+        }
         run.tick();
         Verdict::Ignored
     }

@@ -86,6 +86,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
                     if self.fsm.is_unmeasured(timer) {
                         core::hint::cold_path();
                         call!(self, measure(index));
+                        self.fsm.fit_period(timer);
                     }
                 }
             }

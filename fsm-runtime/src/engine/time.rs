@@ -12,6 +12,11 @@ const MAX_PERIODS: u64 = 1000;
 /// The computed length of a timer that a game update has added to an entered state, until that state's next tick.
 pub(crate) const UNMEASURED: u64 = u64::MAX - 1;
 
+/// How far a period has come once an update has changed its length. One that is already over ends once, on the next tick.
+pub(crate) fn carried_over(elapsed: u64, length: u64) -> u64 {
+    elapsed.min(length.saturating_sub(10_000))
+}
+
 /// A saturated count stands for any longer time.
 #[inline(always)]
 pub(crate) const fn duration(nanos: u64) -> Duration {
@@ -32,6 +37,14 @@ impl<'a, M: Model> Fsm<'a, M> {
     #[inline(always)]
     pub(super) fn is_unmeasured(&self, timer: &Timer) -> bool {
         M::IS_LOADABLE && matches!(timer.length, Length::Computed(cell) if self.time(cell) == UNMEASURED)
+    }
+
+    /// Fits the progress of a period into a length that has just been measured.
+    #[inline(always)]
+    pub(super) fn fit_period(&mut self, timer: &Timer) {
+        if !matches!(timer.kind, TimerKind::Latency | TimerKind::After) {
+            self.set_time(timer.elapsed, carried_over(self.time(timer.elapsed), self.length(timer)));
+        }
     }
 
     #[inline(always)]

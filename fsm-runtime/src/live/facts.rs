@@ -120,7 +120,12 @@ impl<'a> Image<'a> {
 
     /// Whether nothing is left to enter or to chain, in a running machine or its sub-machines.
     pub fn is_whole(&self) -> bool {
-        self.layout.nodes.iter().all(|node| !self.is_entered(node) || self.is_settled(node))
+        !self.is_loading() && self.layout.nodes.iter().all(|node| !self.is_entered(node) || self.is_settled(node))
+    }
+
+    /// Whether a load has left locals to compute or requests to take.
+    pub fn is_loading(&self) -> bool {
+        self.machine.load_cells().is_some_and(|cells| self.words[cells.word] != 0)
     }
 
     fn is_settled(&self, node: &Node) -> bool {
@@ -268,6 +273,12 @@ impl<'a> Image<'a> {
     }
 
     fn wait(&self, node: &Node) -> Option<Fact> {
+        if self.is_loading()
+            && let Some(overdue) = self.machine.load_cells()?.overdue_of(node.id)
+        {
+            let route = node.routes + u32::from(self.words[overdue.word].checked_sub(1)?);
+            return Some(Fact::Wait { route, elapsed: 0, event: None });
+        }
         let route = (node.has(flag::LATENCY).then(|| self.words[node.wait_word()])? & !FRESH).checked_sub(1)?;
         Some(Fact::Wait {
             route: node.routes + u32::from(route),

@@ -14,7 +14,7 @@ use fsm_model::chart::Id;
 use facts::Image;
 #[cfg(all(feature = "serde", feature = "xml"))]
 pub(crate) use stored::{CellsMut, CellsRef};
-pub use stored::{Guest, Stored, Work, lend};
+pub use stored::{Guest, Labels, Stored, Work, lend};
 
 use crate::engine::Compiled;
 use crate::engine::call::view;

@@ -6,7 +6,7 @@ use fsm_model::layout::{Layout, ROOT_CURSOR};
 use crate::Stream;
 use crate::engine::call::layout;
 use crate::engine::nested::Recall;
-use crate::engine::{Compiled, Memory, Packed};
+use crate::engine::{Compiled, LoadCells, Memory, Packed};
 
 /// A compiled machine or a loaded instance.
 pub trait Stored {
@@ -22,9 +22,14 @@ pub trait Stored {
         None
     }
 
-    /// See [`Compiled::PERIODS`].
-    fn periods(&self) -> &'static [(u32, &'static str)] {
-        &[]
+    /// See [`Compiled::LABELS`].
+    fn labels(&self) -> Labels<'static> {
+        Labels::NONE
+    }
+
+    /// Where a load leaves work for the next call.
+    fn load_cells(&self) -> Option<LoadCells> {
+        None
     }
 
     /// Whether a child of a concurrent region may hold credits without being entered.
@@ -39,6 +44,24 @@ pub trait Stored {
 
     /// See [`Compiled::lend_guest`].
     fn lend_guest(&mut self, _state: Id, _work: &mut Work<'_>) {}
+}
+
+/// What a save goes by that a chart lacks. Each list is sorted by its numbers.
+#[derive(Clone, Copy)]
+pub struct Labels<'a, Text = &'static str> {
+    /// The source text of each computed `OnEvery` period, by timer.
+    pub periods: &'a [(u32, Text)],
+    /// A hash of each `OnEvery` block, by timer.
+    pub period_hashes: &'a [(u32, u16)],
+    /// A hash of each `do` block, by route.
+    pub action_hashes: &'a [(u32, u16)],
+    /// The names that states had before.
+    pub former_names: &'a [(Id, Text)],
+}
+
+impl<Text> Labels<'_, Text> {
+    /// No labels.
+    pub const NONE: Self = Self { periods: &[], period_hashes: &[], action_hashes: &[], former_names: &[] };
 }
 
 /// [`Memory`] without its types, to be read.
@@ -138,8 +161,12 @@ impl<M: Compiled> Stored for M {
         Some((*M::NAMES, *layout::<M>()))
     }
 
-    fn periods(&self) -> &'static [(u32, &'static str)] {
-        M::PERIODS
+    fn labels(&self) -> Labels<'static> {
+        M::LABELS
+    }
+
+    fn load_cells(&self) -> Option<LoadCells> {
+        M::LOAD_CELLS
     }
 
     fn guest(&self, state: Id) -> Option<Guest<'_>> {

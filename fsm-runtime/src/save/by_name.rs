@@ -9,12 +9,14 @@ use serde::de::{self, DeserializeSeed, EnumAccess, SeqAccess, Visitor};
 use serde::ser::{self, Impossible};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// A value of a generated enum, from its name.
+/// A value of a generated enum, from its name. `renames` has each old name with the current one.
 pub fn deserialize_name<'de, T: FromStr<Err: fmt::Display>, D: Deserializer<'de>>(
     deserializer: D,
+    renames: &[(&str, &str)],
 ) -> Result<T, D::Error> {
     let name = String::deserialize(deserializer)?;
-    name.parse().map_err(|error| de::Error::custom(format_args!("cannot load `{name}`: {error}")))
+    let renamed = |error| renames.iter().find(|rename| rename.0 == name).ok_or(error)?.1.parse();
+    name.parse().or_else(renamed).map_err(|error| de::Error::custom(format_args!("cannot load `{name}`: {error}")))
 }
 
 /// In a binary format, an enum is written after the name of its variant, and read by that name.

@@ -2,7 +2,9 @@
 
 use alloc::{collections::BTreeMap, string::String, vec, vec::Vec};
 use core::cell::LazyCell;
+use core::mem::discriminant;
 
+use fsm_model::chart::{Caller, Edge, Trigger};
 use fsm_model::layout::{Node, flag};
 
 use super::format::{Entry, Progress, SavedStream};
@@ -10,7 +12,7 @@ use super::names::Names;
 use crate::engine::{ON_DONE, ON_ENTER, REQUEST};
 use crate::live::facts::{Fact, Image};
 
-pub(crate) fn capture<Text: AsRef<str>>(image: &Image<'_>, names: &Names<'_, Text>) -> Progress {
+pub(crate) fn capture<Text: AsRef<str> + PartialEq>(image: &Image<'_>, names: &Names<'_, Text>) -> Progress {
     let states = image.notable().filter_map(|node| {
         let entries = entries(image, names, node);
         (!entries.is_empty()).then(|| (names.state(node.id).into_owned(), entries))
@@ -18,12 +20,13 @@ pub(crate) fn capture<Text: AsRef<str>>(image: &Image<'_>, names: &Names<'_, Tex
     Progress { status: image.status(), states: states.collect(), stream: image.stream().map(SavedStream::new) }
 }
 
-fn entries<'a, Text: AsRef<str>>(image: &Image<'a>, names: &Names<'_, Text>, node: &'a Node) -> Vec<Entry> {
+fn entries<'a, Text: AsRef<str> + PartialEq>(image: &Image<'a>, names: &Names<'_, Text>, node: &'a Node) -> Vec<Entry> {
     let name = |state| String::from(names.state(state));
     let routes = LazyCell::new(|| names.routes(image.layout, node));
-    let latches = LazyCell::new(|| names.latches(image.layout, node));
     let timers = LazyCell::new(|| names.timers(image.layout, node));
-    let mut entries = Vec::new();
+    let (route_name, timer_name) = (|row| String::from(routes.name(row)), |row| String::from(timers.name(row)));
+    // The routes that the entries name.
+    let (mut entries, mut named) = (Vec::new(), Vec::new());
     for fact in image.facts(node) {
         match (fact, entries.last_mut()) {
             (Fact::Entered(child), Some(Entry::Entered(children))) => {
@@ -43,19 +46,35 @@ fn entries<'a, Text: AsRef<str>>(image: &Image<'a>, names: &Names<'_, Text>, nod
             (Fact::Last(child), _) => entries.push(Entry::Last(name(child))),
             (Fact::HasRun(has_run), _) => entries.push(Entry::HasRun(has_run)),
             (Fact::Clock(nanos), _) => entries.push(Entry::Clock(nanos)),
-            (Fact::Elapsed(timer, nanos), _) => entries.push(Entry::Elapsed(timers.name(timer), nanos)),
-            (Fact::Length(timer, nanos), _) => entries.push(Entry::Length(timers.name(timer), nanos)),
-            (Fact::Latched(route), _) => entries.push(Entry::Latched(latches.name(route))),
+            (Fact::Elapsed(timer, nanos), _) => entries.push(Entry::Elapsed(timer_name(timer), nanos)),
+            (Fact::Length(timer, nanos), _) => entries.push(Entry::Length(timer_name(timer), nanos)),
+            (Fact::Latched(first), _) => {
+                // Every option is named, since an update may remove any.
+                let options =
+                    routes.iter().skip_while(|it| it.0 < first).take_while(|it| it.0 == first || it.1.is_option);
+                for (route, _) in options {
+                    named.push(route);
+                    entries.push(Entry::Latched(route_name(route)));
+                }
+            }
             (Fact::Wait { route, elapsed, event }, _) => {
-                entries.push(Entry::Wait { line: routes.name(route), elapsed, event });
+                named.push(route);
+                entries.push(Entry::Wait { line: route_name(route), elapsed, event });
             }
             (Fact::Pending(word), _) => {
-                entries.extend(chained_route(node, word).map(|route| Entry::Chained(routes.name(route))));
+                named.extend(chained_route(node, word));
+                entries.extend(chained_route(node, word).map(|route| Entry::Chained(route_name(route))));
                 entries.extend((word & ON_ENTER != 0).then_some(Entry::OnEnter));
                 entries.extend((word & ON_DONE != 0).then_some(Entry::OnDone));
             }
             (Fact::Done, _) => entries.push(Entry::Done),
         }
+    }
+    if !named.is_empty() {
+        let others = routes.iter().map(|(route, _)| route).filter(|route| !named.contains(route));
+        let edge = |route: u32| &names.chart.edges[route as usize];
+        let lookalikes = others.filter(|&other| named.iter().any(|&route| looks_alike(edge(route), edge(other))));
+        entries.extend(lookalikes.map(|route| Entry::Line(route_name(route))));
     }
     if image.is_entered(node) {
         let marks = [
@@ -66,6 +85,14 @@ fn entries<'a, Text: AsRef<str>>(image: &Image<'a>, names: &Names<'_, Text>, nod
         entries.extend(marks.into_iter().filter_map(|(mark, applies)| applies.then_some(mark)));
     }
     entries
+}
+
+/// Whether one line could be taken for an edit of the other.
+fn looks_alike<Text: PartialEq>(line: &Edge<Text>, other: &Edge<Text>) -> bool {
+    let is_event = |edge: &Edge<Text>| matches!(edge.trigger, Trigger::Event(_) | Trigger::Call(Caller::Event(_)));
+    let is_same_kind =
+        discriminant(&line.trigger) == discriminant(&other.trigger) || (is_event(line) && is_event(other));
+    is_same_kind && (line.target == other.target || line.trigger == other.trigger)
 }
 
 fn degree(bits: u32) -> f64 {

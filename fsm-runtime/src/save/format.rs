@@ -1,6 +1,6 @@
 //! The shape of a save.
 //!
-//! Formats that are not self-describing go by position, so within a version variants may only be appended.
+//! Formats that are not self-describing go by position, so variants may only be appended.
 
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
@@ -12,11 +12,11 @@ use crate::Stream;
 use crate::live::facts::Status;
 use crate::stream::Origin;
 
-/// The version of the format that is written.
-pub const VERSION: u32 = 1;
+/// The version of the format that is written. Every earlier one is read too.
+pub const VERSION: u32 = 2;
 
 pub(crate) fn check_version(version: u32) -> Result<(), LoadError> {
-    if version == VERSION { Ok(()) } else { Err(LoadError::Version(version)) }
+    if (1..=VERSION).contains(&version) { Ok(()) } else { Err(LoadError::Version(version)) }
 }
 
 /// All of one machine but its data, events and sub-machines.
@@ -64,6 +64,8 @@ pub(crate) enum Entry {
     HasOnEnter,
     /// It is done and has `on done` lines. Without this, they have yet to be tested.
     HasOnDone,
+    /// A line with no progress, which must not be taken for an edit of one that has some. Since version 2.
+    Line(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

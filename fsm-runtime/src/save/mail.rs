@@ -2,13 +2,19 @@
 
 use alloc::{format, vec::Vec};
 
-use serde::de::{DeserializeOwned, Error, IgnoredAny, MapAccess};
+use serde::de::{DeserializeOwned, IgnoredAny, MapAccess};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize};
 
 use super::by_name::ByName;
+use super::error::Failure;
+use super::fields::{read_fields, write_fields};
 use super::parts::Part;
 use crate::engine::{Held, Letter, Mail, Mailbox, NoMail, Post, Status};
+
+const QUEUE_NAME: &str = "queue";
+const HELD_NAME: &str = "held";
+const NO_QUEUE: &str = "the save has queued events, and the machine has no queue";
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -19,7 +25,7 @@ struct SavedLetter<E> {
 
 /// A mailbox whose events can be saved.
 pub trait SaveMail {
-    /// Writes the queue or the held events.
+    /// Writes the events.
     fn write<W: SerializeMap>(&self, _part: Part, _map: &mut W) -> Result<(), W::Error> {
         super::write::missing()
     }
@@ -27,12 +33,12 @@ pub trait SaveMail {
 
 /// A mailbox whose events can be loaded.
 pub trait LoadMail {
-    /// Reads the queue or the held events.
-    fn read<'de, A: MapAccess<'de>>(&mut self, part: Part, map: &mut A) -> Result<(), A::Error> {
-        match part {
-            Part::Queue => Err(A::Error::custom("the save has queued events, and the machine has no queue")),
-            _ => map.next_value().map(|IgnoredAny| ()),
+    /// Reads the events, or in version 1 one of their two lists.
+    fn read<'de, A: MapAccess<'de>>(&mut self, part: Part, map: Option<&mut A>) -> Result<(), Failure<A::Error>> {
+        if part == Part::Queue || read_lists::<IgnoredAny, IgnoredAny, _>(part, map)?.0.is_some() {
+            return Err(Failure::Value(NO_QUEUE.into()));
         }
+        Ok(())
     }
 }
 
@@ -41,46 +47,55 @@ impl SaveMail for NoMail {}
 impl LoadMail for NoMail {}
 
 impl<E: Serialize, const QUEUE: usize, const HELD: usize> SaveMail for Mailbox<E, QUEUE, HELD> {
-    fn write<W: SerializeMap>(&self, part: Part, map: &mut W) -> Result<(), W::Error> {
-        write(self.contents(), part, map)
+    fn write<W: SerializeMap>(&self, _: Part, map: &mut W) -> Result<(), W::Error> {
+        write(self.contents(), map)
     }
 }
 
 impl<E: DeserializeOwned, const QUEUE: usize, const HELD: usize> LoadMail for Mailbox<E, QUEUE, HELD> {
-    fn read<'de, A: MapAccess<'de>>(&mut self, part: Part, map: &mut A) -> Result<(), A::Error> {
+    fn read<'de, A: MapAccess<'de>>(&mut self, part: Part, map: Option<&mut A>) -> Result<(), Failure<A::Error>> {
         read(self.mail(), part, map)
     }
 }
 
 fn write<E: Serialize, W: SerializeMap>(
     (queue, held): (&[Option<Letter<E>>], &[Held<E>]),
-    part: Part,
     map: &mut W,
 ) -> Result<(), W::Error> {
-    if part == Part::Queue {
-        let letters = queue.iter().flatten().map(|it| SavedLetter { event: ByName(&it.event), status: it.status });
-        return map.serialize_value(&letters.collect::<Vec<_>>());
-    }
+    let queue: Vec<_> = queue.iter().flatten().map(|it| SavedLetter { event: &it.event, status: it.status }).collect();
     let used = held.iter().rposition(|held| held.holders > 0).map_or(0, |last| last + 1);
-    map.serialize_value(&held[..used].iter().map(|held| held.event.as_ref().map(ByName)).collect::<Vec<_>>())
+    let held: Vec<_> = held[..used].iter().map(|held| held.event.as_ref()).collect();
+    let lists = ((!queue.is_empty()).then_some(&queue), ((!held.is_empty()).then_some(&held), ()));
+    write_fields(&[QUEUE_NAME, HELD_NAME], lists, map)
+}
+
+type Lists<Queue, Held> = (Option<Queue>, Option<Held>);
+
+fn read_lists<'de, Queue: DeserializeOwned, Held: DeserializeOwned, A: MapAccess<'de>>(
+    part: Part,
+    map: Option<&mut A>,
+) -> Result<Lists<Queue, Held>, Failure<A::Error>> {
+    match (part, map) {
+        (Part::Queue, Some(map)) => map.next_value().map(|queue| (Some(queue), None)).map_err(Failure::Format),
+        (Part::Held, Some(map)) => map.next_value().map(|held| (None, Some(held))).map_err(Failure::Format),
+        (_, map) => read_fields(&[&[QUEUE_NAME], &[HELD_NAME]], map).map(|(queue, (held, ()))| (queue, held)),
+    }
 }
 
 /// Each held event that is read gets one holder, until the requests are counted.
 fn read<'de, E: DeserializeOwned, A: MapAccess<'de>>(
     mail: Mail<'_, E>,
     part: Part,
-    map: &mut A,
-) -> Result<(), A::Error> {
-    if part == Part::Held {
-        for (place, event) in mail.held.iter_mut().zip(map.next_value::<Vec<Option<ByName<E>>>>()?) {
-            *place = Held { event: event.map(|event| event.0), holders: 1 };
-        }
-        return Ok(());
+    map: Option<&mut A>,
+) -> Result<(), Failure<A::Error>> {
+    let (letters, held) = read_lists::<Vec<SavedLetter<ByName<E>>>, Vec<Option<ByName<E>>>, _>(part, map)?;
+    for (place, event) in mail.held.iter_mut().zip(held.unwrap_or_default()) {
+        *place = Held { event: event.map(|event| event.0), holders: 1 };
     }
-    let letters: Vec<SavedLetter<ByName<E>>> = map.next_value()?;
+    let letters = letters.unwrap_or_default();
     let (count, room) = (letters.len(), mail.queue.len());
     if count > room {
-        return Err(A::Error::custom(format!("the save has {count} queued events, and the queue holds {room}")));
+        return Err(Failure::Value(format!("the save has {count} queued events, and the queue holds {room}")));
     }
     for (place, SavedLetter { event, status }) in mail.queue.iter_mut().zip(letters) {
         *place = Some(Letter { event: event.0, status });

@@ -28,7 +28,9 @@ mod error;
 mod fields;
 mod format;
 mod mail;
+mod matching;
 mod names;
+mod packed;
 mod parts;
 mod read;
 mod restore;
@@ -37,7 +39,9 @@ mod write;
 #[cfg(feature = "xml")]
 pub(crate) use {capture::capture, format::Progress, names::Names, restore::restore};
 
+pub(crate) use error::agent_name;
 pub(crate) use format::{SavedStream, check_version};
+pub(crate) use packed::{Decoder, Encoder, Packed};
 
 pub use error::LoadError;
 pub use format::VERSION;
@@ -52,9 +56,10 @@ pub mod __private {
     pub use serde::{self, Deserialize, Deserializer, Serialize, Serializer};
 
     pub use super::by_name::{ByName, deserialize_name};
-    pub use super::fields::{read_fields, write_fields};
+    pub use super::error::Failure;
+    pub use super::fields::{read_fields, require, write_fields};
     pub use super::mail::{LoadMail, SaveMail};
     pub use super::parts::Part;
-    pub use super::read::{Load, deserialize};
+    pub use super::read::{Load, deserialize, leave_locals, spare_stream};
     pub use super::write::{Save, missing, serialize};
 }

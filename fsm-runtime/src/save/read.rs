@@ -7,15 +7,17 @@ use core::fmt;
 use fsm_model::chart::Id;
 use fsm_model::layout::{BUSY_WORD, flag};
 use serde::Deserializer;
-use serde::de::{Error, IgnoredAny, MapAccess, Visitor};
+use serde::de::{Error, MapAccess, Visitor};
 
 use super::LoadError;
-use super::error::impossible;
+use super::error::{Failure, impossible};
+use super::fields::read_fields;
 use super::format::{Progress, check_version};
 use super::names::{Names, constants};
 use super::parts::{self, Part, Path};
 use super::restore::restore;
-use crate::engine::{Compiled, Held, Post};
+use crate::Stream;
+use crate::engine::{Compiled, Held, Memory, Post};
 use crate::live::Stored;
 use crate::live::facts::{Fact, Image, Status};
 
@@ -26,9 +28,18 @@ use crate::live::facts::{Fact, Image, Status};
     note = "write `#[derive(Deserialize)]` above it, and above each machine that it runs"
 )]
 pub trait Load: Compiled {
-    /// Reads one part of the sub-machine that `hosts` lead to, from the value of an entry.
+    /// A machine to load into. Unlike `new()`, this leaves the streams of later machines as they would have been.
     #[doc(hidden)]
-    fn read<'de, A: MapAccess<'de>>(&mut self, hosts: &[Id], part: Part, map: &mut A) -> Result<(), A::Error>;
+    fn blank() -> Self;
+
+    /// Reads one part of the sub-machine that `hosts` lead to, from the value of an entry if the save has one.
+    #[doc(hidden)]
+    fn read<'de, A: MapAccess<'de>>(
+        &mut self,
+        hosts: &[Id],
+        part: Part,
+        map: Option<&mut A>,
+    ) -> Result<(), Failure<A::Error>>;
 }
 
 /// Loads a machine as `Deserialize` does, but gives the cause of a failure as a value.
@@ -38,7 +49,7 @@ pub trait Load: Compiled {
 /// # Errors
 /// If the save is damaged, or does not fit the machine.
 pub fn load<'de, M: Load, D: Deserializer<'de>>(deserializer: D) -> Result<M, LoadError> {
-    let (mut machine, mut cause) = (M::default(), None);
+    let (mut machine, mut cause) = (M::blank(), None);
     match deserializer.deserialize_map(Reader { machine: &mut machine, cause: &mut cause }) {
         Ok(()) => Ok(machine),
         Err(error) => Err(cause.unwrap_or_else(|| LoadError::Unreadable(error.to_string()))),
@@ -47,9 +58,21 @@ pub fn load<'de, M: Load, D: Deserializer<'de>>(deserializer: D) -> Result<M, Lo
 
 /// `Deserialize::deserialize`.
 pub fn deserialize<'de, M: Load, D: Deserializer<'de>>(deserializer: D) -> Result<M, D::Error> {
-    let mut machine = M::default();
+    let mut machine = M::blank();
     deserializer.deserialize_map(Reader { machine: &mut machine, cause: &mut None })?;
     Ok(machine)
+}
+
+/// The stream of a machine whose save has none.
+pub fn spare_stream() -> Stream {
+    Stream::spare()
+}
+
+/// Has the next call compute the locals that a save lacks.
+pub fn leave_locals<M: Compiled>(cells: &mut M::Cells) {
+    if let Some(load_cells) = M::LOAD_CELLS {
+        cells.words_mut()[load_cells.word] = 1;
+    }
 }
 
 struct Reader<'a, M> {
@@ -72,7 +95,7 @@ impl<'de, M: Load> Visitor<'de> for Reader<'_, M> {
 /// A machine that is being read from `A`, without its type.
 trait Target<'de, A: MapAccess<'de>> {
     fn stored(&mut self) -> &mut dyn Stored;
-    fn read(&mut self, hosts: &[Id], part: Part, map: &mut A) -> Result<(), A::Error>;
+    fn read(&mut self, hosts: &[Id], part: Part, map: Option<&mut A>) -> Result<(), Failure<A::Error>>;
     /// See [`share_held`].
     fn share_held(&mut self, claims: &[u16]) -> bool;
 }
@@ -82,7 +105,7 @@ impl<'de, A: MapAccess<'de>, M: Load> Target<'de, A> for M {
         self
     }
 
-    fn read(&mut self, hosts: &[Id], part: Part, map: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, hosts: &[Id], part: Part, map: Option<&mut A>) -> Result<(), Failure<A::Error>> {
         Load::read(self, hosts, part, map)
     }
 
@@ -101,17 +124,6 @@ fn share_held<E>(held: &mut [Held<E>], claims: &[u16]) -> bool {
     is_met
 }
 
-enum Failure<E> {
-    Format(E),
-    Save(LoadError),
-}
-
-impl<E> From<LoadError> for Failure<E> {
-    fn from(cause: LoadError) -> Self {
-        Self::Save(cause)
-    }
-}
-
 /// Compiled once for each format, not for each machine.
 fn read<'de, A: MapAccess<'de>>(
     target: &mut dyn Target<'de, A>,
@@ -124,6 +136,9 @@ fn read<'de, A: MapAccess<'de>>(
         Failure::Format(error) => {
             *cause = (!key.is_empty()).then(|| LoadError::Unreadable(format!("in `{key}`: {error}")));
             error
+        }
+        Failure::Value(reason) => {
+            A::Error::custom(cause.insert(LoadError::Impossible(format!("in `{key}`, {reason}"))))
         }
     })
 }
@@ -142,11 +157,12 @@ fn read_entries<'de, A: MapAccess<'de>>(
         } else if key == "version" {
             check_version(map.next_value().map_err(Failure::Format)?)?;
         } else if key.rsplit('/').next() == Some("progress") {
-            contents.progress.insert(key.clone(), map.next_value().map_err(Failure::Format)?);
+            let progress = map.next_value().map_err(Failure::Format)?;
+            contents.progress.insert(current_key(target.stored(), key), progress);
         } else if let Some((hosts, part)) = parts::find(target.stored(), key)? {
-            target.read(&hosts, part, map).map_err(Failure::Format)?;
+            target.read(&hosts, part, Some(map))?;
             contents.parts.push((key.clone(), hosts, part));
-        } else if map.next_value::<IgnoredAny>().is_err() {
+        } else if read_fields::<(), _>(&[], Some(map)).is_err() {
             // A gone state is the likelier cause, and the better one to name.
             if let Err(gone @ LoadError::StateGone(_)) = contents.restore(target.stored(), &Path::default(), true) {
                 return Err(gone.into());
@@ -159,10 +175,36 @@ fn read_entries<'de, A: MapAccess<'de>>(
         return Err(LoadError::Unreadable(format!("it has no `{key}`")).into());
     }
     contents.restore(target.stored(), &Path::default(), true)?;
+    for (lacking, hosts, part) in &contents.lacking {
+        key.clone_from(lacking);
+        target.read(hosts, *part, None)?;
+    }
+    mark_unfinished(target.stored());
     if !target.share_held(&contents.claims) {
         impossible!("a request waits with an event that `held` lacks, or that the machine has no room for");
     }
     Ok(())
+}
+
+/// A key whose hosts may have been renamed, as it would be written now.
+fn current_key(machine: &dyn Stored, key: &str) -> String {
+    let Some((step, rest)) = key.split_once('/') else { return key.into() };
+    let names = Names::of(machine);
+    let Some(host) = names.find(step) else { return key.into() };
+    let rest = machine.guest(host).map_or_else(|| rest.into(), |guest| current_key(guest.machine, rest));
+    format!("{}/{rest}", names.state(host))
+}
+
+/// Makes the next call finish what an update has left, in a machine and its sub-machines.
+fn mark_unfinished(machine: &mut dyn Stored) -> bool {
+    for host in constants(machine).1.nodes.iter().filter(|node| node.has(flag::SUB)) {
+        machine.lend_guest(host.id, &mut mark_unfinished);
+    }
+    let image = Image::of(machine);
+    if image.is_guarded() && image.status() == Status::Interrupted {
+        *machine.cells_mut().word(BUSY_WORD) = 1;
+    }
+    false
 }
 
 #[derive(Default)]
@@ -170,6 +212,8 @@ struct Contents {
     progress: BTreeMap<String, Progress>,
     /// The parts that have been read into the machine.
     parts: Vec<(String, Vec<Id>, Part)>,
+    /// Those that it needs and the save lacks.
+    lacking: Vec<(String, Vec<Id>, Part)>,
     /// The held event of each request that waits with one.
     claims: Vec<u16>,
     /// Whether the outermost machine had started.
@@ -209,9 +253,7 @@ impl Contents {
         }
         self.check_lost_guests(machine, path)?;
         self.check_parts(machine, path, is_present)?;
-        let image = Image::of(machine);
-        let is_running = matches!(status, Status::Running | Status::Interrupted);
-        if is_running && image.is_guarded() && (status == Status::Interrupted || !image.is_whole()) {
+        if status == Status::Interrupted && Image::of(machine).is_guarded() {
             *machine.cells_mut().word(BUSY_WORD) = 1;
         }
         Ok(status == Status::Resumable)
@@ -227,7 +269,7 @@ impl Contents {
         }
     }
 
-    /// Checks that the parts read are those that the entered states hold, and notes their claims.
+    /// Compares the parts read with those that the entered states hold, and notes their claims.
     fn check_parts(&mut self, machine: &mut dyn Stored, path: &Path, is_present: bool) -> Result<(), LoadError> {
         let image = Image::of(machine);
         let mut needed = Vec::new();
@@ -236,16 +278,15 @@ impl Contents {
             let claim = |(_, fact)| if let Fact::Wait { event, .. } = fact { event } else { None };
             self.claims.extend(image.all_facts().filter_map(claim));
         }
-        if let Some((key, _)) = needed.iter().find(|(key, _)| self.parts.iter().all(|read| read.0 != *key)) {
-            impossible!("it lacks `{key}`");
-        }
-        let is_needed = |key: &String| needed.iter().any(|needed| needed.0 == *key);
+        let read = self.parts.iter().filter(|(_, hosts, _)| *hosts == path.hosts);
+        let lacking = needed.iter().filter(|(_, part)| read.clone().all(|read| read.2 != *part));
+        self.lacking.extend(lacking.map(|(key, part)| (key.clone(), path.hosts.clone(), *part)));
         let is_taken = |place| needed.iter().any(|it| matches!(it.1, Part::Args(_, Some(taken)) if taken == place));
-        for (key, _, part) in self.parts.iter().filter(|(key, hosts, _)| *hosts == path.hosts && !is_needed(key)) {
+        for (key, _, part) in read.filter(|read| needed.iter().all(|needed| needed.1 != read.2)) {
             match *part {
                 // Their line is gone.
                 Part::Args(_, Some(place)) if !is_taken(place) => machine.cells_mut().drop_parked(place),
-                Part::Args(_, None) | Part::Queue | Part::Held => {}
+                Part::Args(_, None) | Part::Events | Part::Queue | Part::Held => {}
                 Part::Args(..) | Part::Data(_) => impossible!("`{key}` belongs to nothing that is entered"),
             }
         }

@@ -30,7 +30,7 @@ pub trait Save: Compiled {
 /// `Serialize::serialize`.
 pub fn serialize<M: Save, S: Serializer>(machine: &M, serializer: S) -> Result<S::Ok, S::Error> {
     let (queue, held) = machine.parts().2.contents();
-    let has_mail = [matches!(queue.first(), Some(Some(_))), held.iter().any(|held| held.holders > 0)];
+    let has_mail = matches!(queue.first(), Some(Some(_))) || held.iter().any(|held| held.holders > 0);
     write(Contents::new(machine, has_mail), serializer, &|hosts, part, map| machine.write(hosts, part, map))
 }
 
@@ -46,11 +46,10 @@ struct Contents {
 }
 
 impl Contents {
-    fn new(machine: &dyn Stored, has_mail: [bool; 2]) -> Self {
+    fn new(machine: &dyn Stored, has_mail: bool) -> Self {
         let mut contents = Self::default();
         contents.add(Image::of(machine), &Path::default());
-        let mail = [("queue", Part::Queue), ("held", Part::Held)].into_iter().zip(has_mail).filter(|it| it.1);
-        contents.parts.extend(mail.map(|((key, part), _)| (key.into(), Vec::new(), part)));
+        contents.parts.extend(has_mail.then(|| ("events".into(), Vec::new(), Part::Events)));
         contents
     }
 

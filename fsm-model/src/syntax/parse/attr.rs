@@ -4,7 +4,7 @@ use alloc::{format, vec::Vec};
 
 use proc_macro2::Ident;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Error, Meta, Path, Result, Token};
+use syn::{Attribute, Error, LitStr, Meta, Path, Result, Token};
 
 use super::{literal, typed};
 use crate::diagnostic::nearest;
@@ -13,7 +13,7 @@ use crate::syntax::report::{Report, error_over, one_of};
 use crate::syntax::resolved::Header;
 
 const MACHINE_OPTIONS: [&str; 3] = ["max_transitions", "queue", "crate"];
-const STATE_OPTIONS: [&str; 1] = ["external"];
+const STATE_OPTIONS: [&str; 2] = ["external", "was"];
 const LINTS: [&str; 5] = ["allow", "expect", "warn", "deny", "forbid"];
 
 /// The attributes that come next.
@@ -61,12 +61,40 @@ pub fn take_lints(attrs: &mut Vec<Attribute>) -> Vec<Attribute> {
     attrs.extract_if(.., |attr| LINTS.iter().any(|lint| is(attr, lint))).collect()
 }
 
-/// Takes out `#[fsm(…)]`, and tells whether it says `external`.
-pub fn take_state_options(attrs: &mut Vec<Attribute>, report: &mut Report) -> bool {
-    let has_options = attrs.iter().any(|attr| is(attr, "fsm"));
-    take_options(attrs, "state", &STATE_OPTIONS, report, |_, _| Ok(()));
-    // It is the only option, so a faulty one most likely meant it.
-    has_options
+/// Takes out `#[fsm(…)]`, and gives whether it says `external`, and the name in each `was`.
+pub fn take_state_options(attrs: &mut Vec<Attribute>, report: &mut Report) -> (bool, Vec<LitStr>) {
+    let (mut is_external, mut former_names, earlier_faults) = (false, Vec::new(), report.count());
+    take_options(attrs, "state", &STATE_OPTIONS, report, |option, cursor| {
+        match option {
+            "was" => former_names.push(former_name(cursor)?),
+            _ => is_external = true,
+        }
+        Ok(())
+    });
+    // A faulty option may have been meant as `external`.
+    (is_external || report.count() > earlier_faults, former_names)
+}
+
+fn former_name(cursor: &mut Cursor) -> Result<LitStr> {
+    const NAME: &str = "the state's old name in quotes, as in `was = \"Old\"`";
+    if !cursor.eat("=") {
+        return Err(cursor.expected(NAME));
+    }
+    let name: LitStr = match typed::until(cursor, |cursor| cursor.is(",")).as_slice() {
+        [] => return Err(cursor.expected(NAME)),
+        tokens => typed::with_syn(tokens, NAME, |input| input.parse())?,
+    };
+    let text = name.value();
+    if text.is_empty()
+        || text == "self"
+        || text.contains(|it: char| it.is_ascii() && !it.is_alphanumeric() && it != '_')
+    {
+        return Err(Error::new(
+            name.span(),
+            "write one old name of the state, without a path; repeat `was` for another",
+        ));
+    }
+    Ok(name)
 }
 
 /// Moves `#[derive(…)]` and `#[fsm(…)]` from the header's attributes to its fields.
@@ -114,7 +142,7 @@ fn take_options(
         let mut cursor = Cursor::new(trees(list.tokens.clone()));
         while !cursor.is_empty() {
             let result = option_name(&mut cursor, owner, known).and_then(|name| {
-                if let Some(first) = seen.iter().find(|&first| *first == name) {
+                if let Some(first) = seen.iter().find(|&first| *first == name && name != "was") {
                     report.duplicate(name.span(), &format!("option `{name}`"), first.span());
                 }
                 read(&format!("{name}"), &mut cursor)?;

@@ -90,7 +90,7 @@ fn inline(cursor: &mut Cursor, name: &Ident, report: &mut Report) -> Source {
     let earlier_faults = report.count();
     let ends_header = |cursor: &Cursor| cursor.is("{") || cursor.is(";") || begins_machine(cursor);
     let mut generics = report.ok(generics(cursor)).unwrap_or_default();
-    let params = cursor.eat_group("(").map_or_else(Vec::new, |group| typed::params(&group, report));
+    let params = cursor.eat_group("(").map_or_else(Vec::new, |group| typed::params(&group, false, report));
     if cursor.is("where") {
         let tokens = typed::until(cursor, ends_header);
         generics.where_clause = report.ok(typed::with_syn(&tokens, "a `where` clause", |input| input.parse()));
@@ -106,6 +106,7 @@ fn inline(cursor: &mut Cursor, name: &Ident, report: &mut Report) -> Source {
         name,
         attrs,
         is_external: false,
+        former_names: Vec::new(),
         is_misnamed: false,
         has_faulty_params: false,
         params: Vec::new(),

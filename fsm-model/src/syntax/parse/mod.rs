@@ -13,6 +13,7 @@ mod literal;
 mod machine;
 pub mod name;
 mod pattern;
+mod serde;
 mod setting;
 mod state;
 mod typed;

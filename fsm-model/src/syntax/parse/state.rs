@@ -5,7 +5,7 @@ use alloc::{boxed::Box, format, vec, vec::Vec};
 use proc_macro2::{Group, Ident, Span};
 use syn::{Attribute, Error, Result};
 
-use super::{attr, events, expr, handler, keyword, line, name, pattern, setting, typed};
+use super::{attr, events, expr, handler, keyword, line, name, pattern, serde, setting, typed};
 use crate::syntax::ast::{Item, ItemKind, Member, State};
 use crate::syntax::cursor::Cursor;
 use crate::syntax::report::{Report, misspelt_keyword, one_of};
@@ -138,17 +138,17 @@ fn not_a_member(cursor: &Cursor) -> Error {
 fn state(cursor: &mut Cursor, attrs: Vec<Attribute>, report: &mut Report) -> Result<State> {
     let mut attrs =
         attr::without_cfg(attrs, "a state", "keep the state, and put `if cfg!(…)` on the lines into it", report);
-    let is_external = attr::take_state_options(&mut attrs, report);
+    let (is_external, former_names) = attr::take_state_options(&mut attrs, report);
     let name = name::word(cursor, "the name of the state")?;
     let is_misnamed = report.ok(check_state_name(&name)).is_none();
     let earlier_faults = report.count();
-    let params = cursor.eat_group("(").map_or_else(Vec::new, |group| typed::params(&group, report));
+    let params = cursor.eat_group("(").map_or_else(Vec::new, |group| typed::params(&group, true, report));
     let has_faulty_params = report.count() > earlier_faults;
     let members = match cursor.eat_group("{") {
         Some(group) => body(&group, report),
         None => misplaced_body(cursor, &name, report),
     };
-    Ok(State { name, attrs, is_external, is_misnamed, has_faulty_params, params, members })
+    Ok(State { name, attrs, is_external, former_names, is_misnamed, has_faulty_params, params, members })
 }
 
 fn misplaced_body(cursor: &mut Cursor, name: &Ident, report: &mut Report) -> Vec<Member> {
@@ -197,10 +197,11 @@ fn leaf_member(
         return Ok(if is_declared { member } else { finish(cursor, member, report) });
     }
     let lints = if keyword::HANDLERS.contains(&keyword) { attr::take_lints(&mut attrs) } else { Vec::new() };
+    let saving = if keyword == "let" { serde::take(&mut attrs, report) } else { Default::default() };
     attr::refuse(attrs, what, report);
     let member = match keyword {
         "transition" => return Ok(item(ItemKind::Line(Box::new(line::line(cursor, report)?)))),
-        "let" => typed::local(cursor, report)?,
+        "let" => typed::local(cursor, saving, report)?,
         "defer" => item(deferral(cursor, report)?),
         _ if keyword::SETTINGS.contains(&keyword) => Member::Setting(span, setting::setting(cursor, keyword, report)?),
         _ => return handler::handler(cursor, keyword, &lints, report).map(item),

@@ -6,12 +6,12 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Result, Type};
 
-use super::{expr, keyword, name};
+use super::{attr, expr, keyword, name, serde};
 use crate::syntax::ast::{Member, Tokens};
 use crate::syntax::cursor::Cursor;
 use crate::syntax::nesting;
 use crate::syntax::report::{Report, error_over};
-use crate::syntax::resolved::Field;
+use crate::syntax::resolved::{Field, Saving};
 
 /// Hands tokens to syn.
 pub fn with_syn<T>(tokens: &[TokenTree], what: &str, parser: fn(ParseStream<'_>) -> Result<T>) -> Result<T> {
@@ -53,7 +53,7 @@ pub fn ty(cursor: &mut Cursor, what: &str, stops: impl Fn(&Cursor) -> bool) -> R
 }
 
 /// `name: Type`, where the type ends at `end`. A faulty type is left empty.
-fn field(cursor: &mut Cursor, what: &str, end: &str, report: &mut Report) -> Result<Field> {
+fn field(cursor: &mut Cursor, what: &str, end: &str, saving: Saving, report: &mut Report) -> Result<Field> {
     cursor.open_fragment();
     cursor.eat("mut");
     let name = if cursor.eat("_") {
@@ -69,16 +69,19 @@ fn field(cursor: &mut Cursor, what: &str, end: &str, report: &mut Report) -> Res
     } else {
         Err(Error::new(name.span(), format!("{what} `{name}` needs a type; write `{name}: Type`")))
     };
-    Ok(Field { name, ty: report.ok(ty).unwrap_or(Type::Verbatim(TokenStream::new())) })
+    Ok(Field { name, ty: report.ok(ty).unwrap_or(Type::Verbatim(TokenStream::new())), saving })
 }
 
 /// The parameters of a machine or a state, without duplicates.
-pub fn params(group: &Group, report: &mut Report) -> Vec<Field> {
+pub fn params(group: &Group, of_state: bool, report: &mut Report) -> Vec<Field> {
     let mut cursor = Cursor::inside(group);
     let mut params: Vec<Field> = Vec::new();
     while !cursor.is_empty() {
         let earlier_faults = report.count();
-        let param = field(&mut cursor, "parameter", ",", report);
+        let mut attrs = attr::outer(&mut cursor, report);
+        let saving = if of_state { serde::take(&mut attrs, report) } else { Saving::default() };
+        attr::refuse(attrs, if of_state { "a parameter" } else { "the context, which is never saved" }, report);
+        let param = field(&mut cursor, "parameter", ",", saving, report);
         if let Some(param) = report.ok(param) {
             add_field(&mut params, param, report);
         }
@@ -99,9 +102,9 @@ fn add_field(fields: &mut Vec<Field>, field: Field, report: &mut Report) {
 }
 
 /// What follows `let`, up to the `;`.
-pub fn local(cursor: &mut Cursor, report: &mut Report) -> Result<Member> {
+pub fn local(cursor: &mut Cursor, saving: Saving, report: &mut Report) -> Result<Member> {
     let earlier_faults = report.count();
-    let field = field(cursor, "local", "=", report)?;
+    let field = field(cursor, "local", "=", saving, report)?;
     let value = if cursor.eat("=") {
         expr::expr(cursor, "the local's value")
     } else {

@@ -24,7 +24,7 @@ pub fn time_text(time: &ast::Time) -> Time<String> {
 impl Resolver<'_> {
     pub fn body(&mut self, id: Id, state: Pending) -> Body {
         (self.source, self.first_edge) = (id, self.draft.edges.len());
-        let Pending { name, attrs, params, locals, settings, items, broken } = state;
+        let Pending { name, attrs, former_names, params, locals, settings, items, broken } = state;
         broken.iter().for_each(|tokens| self.excuse_broken(tokens));
         let locals = locals.into_iter().map(|(field, value)| {
             let value =
@@ -43,7 +43,8 @@ impl Resolver<'_> {
         let periods = periods.collect();
         let mut handlers = BTreeMap::new();
         let items = items.into_iter().filter_map(|item| self.item(item, &mut handlers)).collect();
-        Body { name, attrs, params, locals, latency, fuzzy_period, periods, sub_machine, items }
+        let former_names = former_names.iter().map(syn::LitStr::value).collect();
+        Body { name, attrs, former_names, params, locals, latency, fuzzy_period, periods, sub_machine, items }
     }
 
     /// What stops short of a block may be half typed, and still to name its state or event.

@@ -9,6 +9,7 @@ mod items;
 mod lines;
 mod params;
 mod regions;
+mod renames;
 mod request;
 mod states;
 mod uses;
@@ -70,6 +71,7 @@ pub fn machine(mut machine: ast::Machine, hosts: &BTreeSet<String>, report: &mut
         }
     }
     resolver.check_states();
+    resolver.check_former_names(&pending);
     resolver.demote_unreachable_params(&mut pending);
     let mut bodies: Vec<_> = (ROOT..).zip(pending).map(|(id, state)| resolver.body(id, state)).collect();
     resolver.check_edges();

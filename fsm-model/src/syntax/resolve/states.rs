@@ -3,7 +3,7 @@
 use alloc::{format, string::String, vec::Vec};
 
 use proc_macro2::Ident;
-use syn::Attribute;
+use syn::{Attribute, LitStr};
 
 use super::Resolver;
 use super::regions::Settings;
@@ -20,6 +20,7 @@ use crate::syntax::text;
 pub struct Pending {
     pub name: Ident,
     pub attrs: Vec<Attribute>,
+    pub former_names: Vec<LitStr>,
     pub params: Vec<Field>,
     pub locals: Vec<(Field, Option<Tokens>)>,
     pub settings: Settings,
@@ -28,7 +29,7 @@ pub struct Pending {
 }
 
 impl Pending {
-    fn fields(&self) -> impl Iterator<Item = &Field> {
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.params.iter().chain(self.locals.iter().map(|(field, _)| field))
     }
 }
@@ -79,7 +80,8 @@ impl Resolver<'_> {
 
     /// Adds a state without its children, and returns them.
     fn add_state(&mut self, state: ast::State, id: Id, parent: Id, walk: &mut Walk) -> Vec<ast::State> {
-        let ast::State { name, attrs, is_external, is_misnamed, has_faulty_params, mut params, members } = state;
+        let ast::State { name, attrs, is_external, former_names, is_misnamed, has_faulty_params, mut params, members } =
+            state;
         params.retain(|param| self.check_typed(param));
         let has_params = !params.is_empty();
         self.draft.states.push(State { has_params, ..State::new(text::name(&name), parent, id + 1, id == ROOT) });
@@ -94,7 +96,8 @@ impl Resolver<'_> {
             self.misnamed.extend(is_misnamed.then_some(id));
         }
         let (locals, items, broken) = (Vec::new(), Vec::new(), Vec::new());
-        let mut pending = Pending { name, attrs, params, locals, settings: Settings::default(), items, broken };
+        let mut pending =
+            Pending { name, attrs, former_names, params, locals, settings: Settings::default(), items, broken };
         let mut children = Vec::new();
         for member in members {
             match member {

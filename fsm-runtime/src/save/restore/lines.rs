@@ -1,91 +1,83 @@
-//! An entered state's clock, timers, latches and requests.
+//! An entered state's latches and requests.
 
-use core::cell::LazyCell;
-
-use fsm_model::chart::Trigger;
-use fsm_model::layout::{Length, Node, Route, flag};
+use fsm_model::layout::{Node, Route, flag};
 
 use super::Restorer;
-use crate::engine::{ON_DONE, ON_ENTER, REQUEST, UNMEASURED};
+use crate::engine::{ON_DONE, ON_ENTER, REQUEST};
 use crate::live::facts::latch;
 use crate::save::LoadError;
 use crate::save::error::impossible;
 use crate::save::format::Entry;
-use crate::save::names::{has_trigger, is_latch_of};
+use crate::save::matching::{Kind, Line};
 
 impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
-    /// An entry for a line or timer that is gone is passed over. One that is new starts as it would on entry.
+    /// A line that is gone is passed over, one that is new starts as on entry, and one that is edited keeps its progress.
     pub(super) fn restore_lines(&mut self, node: &Node, entries: &[Entry]) -> Result<(), LoadError> {
-        let (layout, names) = (self.layout, self.names);
-        let routes = LazyCell::new(|| names.routes(layout, node));
-        let latches = LazyCell::new(|| names.latches(layout, node));
-        let timers = LazyCell::new(|| names.timers(layout, node));
-        let route = |row: Option<u32>| row.map(|row| &layout.routes[row as usize]);
-        let timer = |name| timers.find(name).map(|row| layout.timers[row as usize]);
-        self.forget_lengths(node);
-        let wait =
-            entries.iter().find_map(|entry| if let Entry::Wait { line, .. } = entry { Some(line) } else { None });
-        // The trigger of a request that cannot go on waiting is made ready to ask again.
-        let dropped = wait.filter(|line| !node.has(flag::LATENCY) || routes.find(line).is_none());
         for entry in entries {
             match entry {
-                Entry::Clock(nanos) if node.has(flag::CLOCK) => self.set_time(node.times.start, *nanos),
-                Entry::Elapsed(name, nanos) => {
-                    if let Some(timer) = timer(name) {
-                        self.set_time(timer.elapsed, *nanos);
-                    }
-                }
-                Entry::Length(name, nanos) => {
-                    if let Some(Length::Computed(cell)) = timer(name).map(|timer| timer.length) {
-                        self.set_time(cell, *nanos);
-                    }
-                }
-                Entry::Latched(name) => {
-                    let has_options = |route: &Route| names.chart.edges[route.index as usize].weight.is_some();
-                    let is_rearmed = |route| dropped.is_some_and(|line| is_latch_of(name, line, has_options(route)));
-                    let latched = route(latches.find(name)).filter(|route| route.has(flag::LATCHED));
-                    if let Some(route) = latched.filter(|route| !is_rearmed(route)) {
-                        let (word, bit) = latch(node, route);
-                        *self.word(word) |= bit;
-                    }
-                }
-                Entry::Wait { line, elapsed, event } if node.has(flag::LATENCY) => {
-                    if let Some(route) = route(routes.find(line)) {
-                        self.restore_wait(node, route, *elapsed, *event)?;
-                    }
-                }
-                Entry::Chained(line) => {
-                    if let Some(route) = route(routes.find(line)).filter(|route| route.has(flag::CHAINED)) {
-                        self.chain(node, route);
-                    }
-                }
-                Entry::OnEnter if node.has(flag::ON_ENTER) => *self.word(node.pending_word()) |= ON_ENTER,
-                Entry::OnDone if node.has(flag::ON_DONE) => *self.word(node.pending_word()) |= ON_DONE,
+                Entry::OnEnter => self.test_again(node, Kind::OnEnter),
+                Entry::OnDone => self.test_again(node, Kind::OnDone),
                 Entry::Done if node.has(flag::SUB) => *self.word(node.region_word()) = 1,
                 _ => {}
             }
         }
-        if let Some(line) = dropped {
-            self.ask_again(node, line, route(routes.find(line)));
+        let saved = entries.iter().filter_map(|entry| match entry {
+            Entry::Latched(line) | Entry::Wait { line, .. } | Entry::Chained(line) | Entry::Line(line) => Some(&**line),
+            _ => None,
+        });
+        if saved.clone().next().is_none() {
+            return Ok(());
+        }
+        let (layout, names) = (self.layout, self.names);
+        let keys = names.routes(layout, node);
+        let rows = names.pair(saved, &keys);
+        let route = |name: &str| rows.get(name).map(|&row| &layout.routes[row as usize]);
+        // A request cannot follow its line to a state that needs other arguments.
+        let request = |name: &str| {
+            route(name).filter(|route| {
+                let edge = &names.chart.edges[route.index as usize];
+                let needs_args = edge.target.state().is_some_and(|target| names.chart.state(target).has_params);
+                let is_same = || names.is_same_target(&Line::parse(name), &Line::parse(keys.name(route.index)));
+                !route.has(flag::STAY) && !edge.moves_membership() && (!needs_args || is_same())
+            })
+        };
+        let mut dropped = None;
+        for entry in entries {
+            match entry {
+                Entry::Wait { line, elapsed, event } => match request(line) {
+                    Some(route) => self.restore_wait(node, route, *elapsed, *event)?,
+                    None => dropped = Some(Line::parse(line)),
+                },
+                Entry::Chained(line) => {
+                    if let Some(route) = request(line).filter(|route| route.has(flag::CHAINED)) {
+                        let word = self.word(node.pending_word());
+                        *word = *word & !REQUEST | number(node, route);
+                    }
+                }
+                _ => {}
+            }
+        }
+        // The trigger of a request that cannot go on is made ready to ask again.
+        dropped.iter().for_each(|line| self.test_again(node, line.kind));
+        for entry in entries {
+            let Entry::Latched(name) = entry else { continue };
+            let Some(route) = route(name).filter(|route| route.has(flag::LATCHED)) else { continue };
+            let is_rearmed = dropped.as_ref().is_some_and(|dropped| {
+                let (line, has_options) = (Line::parse(name), names.chart.edges[route.index as usize].weight.is_some());
+                line.has_trigger_of(dropped) && (has_options || names.is_same_target(&line, dropped))
+            });
+            let (word, bit) = latch(node, route);
+            *self.word(word) |= if is_rearmed { 0 } else { bit };
         }
         Ok(())
     }
 
-    fn chain(&mut self, node: &Node, route: &Route) {
-        let word = self.word(node.pending_word());
-        *word = *word & !REQUEST | number(node, route);
-    }
-
-    /// Has the next call, or the resumption, repeat a dropped request that an entry or a completion made.
-    fn ask_again(&mut self, node: &Node, line: &str, route: Option<&Route>) {
-        self.overdue.extend(route.map(|route| route.index));
-        let needs_args = |route: &Route| self.layout.node(route.target).has(flag::PARAMS);
-        if let Some(route) = route.filter(|route| route.has(flag::CHAINED) && !needs_args(route)) {
-            self.chain(node, route);
-        } else if node.has(flag::ON_ENTER) && has_trigger(line, &Trigger::Enter) {
-            *self.word(node.pending_word()) |= ON_ENTER;
-        } else if node.has(flag::ON_DONE) && has_trigger(line, &Trigger::Done) {
-            *self.word(node.pending_word()) |= ON_DONE;
+    /// Has the next call, or the resumption, test the state's `on enter` or `on done` lines.
+    fn test_again(&mut self, node: &Node, kind: Kind) {
+        match kind {
+            Kind::OnEnter if node.has(flag::ON_ENTER) => *self.word(node.pending_word()) |= ON_ENTER,
+            Kind::OnDone if node.has(flag::ON_DONE) => *self.word(node.pending_word()) |= ON_DONE,
+            _ => {}
         }
     }
 
@@ -102,30 +94,35 @@ impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
         }
     }
 
-    fn set_time(&mut self, cell: u32, nanos: u64) {
-        self.machine.cells_mut().set_time(cell, nanos);
-    }
-
-    /// The state's next tick, which has the context, computes those that the save lacks.
-    fn forget_lengths(&mut self, node: &Node) {
-        for timer in &self.layout.timers[node.timers.range()] {
-            if let Length::Computed(cell) = timer.length {
-                self.set_time(cell, UNMEASURED);
-            }
-        }
-    }
-
     fn restore_wait(&mut self, node: &Node, route: &Route, elapsed: u64, event: Option<u16>) -> Result<(), LoadError> {
-        if route.has(flag::STAY) || self.names.chart.edges[route.index as usize].moves_membership() {
-            impossible!("state `{}` waits for a line that is never delayed", self.name(node));
-        }
         if route.has(flag::READS_EVENT) && event.is_none() {
             impossible!("state `{}` waits for a line whose `do` now reads an event that was not kept", self.name(node));
+        } else if !node.has(flag::LATENCY) {
+            return self.make_overdue(node, route);
         }
         *self.word(node.wait_word()) = number(node, route);
         *self.word(node.wait_word() + 1) =
             event.filter(|_| route.has(flag::READS_EVENT)).map_or(0, |event| event.saturating_add(1));
         self.set_time(self.layout.timers[node.timers.start as usize].elapsed, elapsed);
+        Ok(())
+    }
+
+    /// Has a request whose latency is gone taken as soon as can be.
+    fn make_overdue(&mut self, node: &Node, route: &Route) -> Result<(), LoadError> {
+        if route.has(flag::READS_EVENT) {
+            let name = self.name(node);
+            impossible!("state `{name}` waits with an event that only a latency can keep; give it one, however short");
+        }
+        let cells = self.machine.load_cells();
+        match cells.zip(cells.and_then(|cells| cells.overdue_of(node.id))) {
+            // It asks again by itself, if it still has cause to.
+            _ if route.has(flag::RENEWS) => {}
+            Some((cells, overdue)) => {
+                *self.word(cells.word) = 1;
+                *self.word(overdue.word) = number(node, route);
+            }
+            None => self.overdue.push(route.index),
+        }
         Ok(())
     }
 }

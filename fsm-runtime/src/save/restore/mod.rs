@@ -2,8 +2,9 @@
 
 mod lines;
 mod regions;
+mod timers;
 
-use alloc::{borrow::Cow, collections::BTreeSet, format, string::String, vec, vec::Vec};
+use alloc::{borrow::Cow, collections::BTreeMap, collections::BTreeSet, format, string::String, vec, vec::Vec};
 
 use fsm_model::chart::{Id, ROOT};
 use fsm_model::layout::{Layout, Node, ROOT_CURSOR, flag};
@@ -18,7 +19,7 @@ use crate::live::facts::Status;
 use crate::stream::Origin;
 
 /// Fills the cells of a new machine, but not those of its sub-machines. After an error it is fit only to be dropped.
-/// It gives the routes of the requests that were waiting out a latency which is gone.
+/// For an instance, it gives the routes of the requests that were waiting out a latency which is gone.
 pub(crate) fn restore<Text: AsRef<str>>(
     machine: &mut dyn Stored,
     layout: Layout<'_>,
@@ -29,17 +30,18 @@ pub(crate) fn restore<Text: AsRef<str>>(
     if let Some(saved) = &progress.stream {
         machine.cells_mut().set_stream(saved.stream(if has_started { Origin::Loaded } else { Origin::Arbitrary })?);
     }
-    let mut entries = vec![&[][..]; layout.nodes.len()];
-    for (name, saved) in &progress.states {
-        if let Some(state) = names.find(name) {
-            entries[usize::from(state)] = saved;
-        }
-    }
-    let mut restorer = Restorer { machine, layout, names, progress, overdue: Vec::new() };
+    let mut restorer = Restorer { machine, layout, names, progress, entered: BTreeMap::new(), overdue: Vec::new() };
     match progress.status {
         Status::New => {}
         Status::Stopped => *restorer.word(ROOT_CURSOR) = STOPPED,
         Status::Running | Status::Interrupted | Status::Resumable => restorer.enter_all()?,
+    }
+    let mut entries = vec![&[][..]; layout.nodes.len()];
+    for (name, saved) in &progress.states {
+        // Of two states that an update has made one, that which was entered counts.
+        if let Some(state) = names.find(name).filter(|state| restorer.entered.get(state).is_none_or(|it| it == name)) {
+            entries[usize::from(state)] = saved;
+        }
     }
     for (node, entries) in layout.nodes.iter().zip(&entries) {
         let is_entered = restorer.view().is_entered(node);
@@ -47,6 +49,7 @@ pub(crate) fn restore<Text: AsRef<str>>(
             restorer.restore_region(node, entries)?;
         }
         if is_entered {
+            restorer.restore_timers(node, entries);
             restorer.restore_lines(node, entries)?;
         } else if !entries.iter().all(outlives_exit) && progress.status != Status::Resumable {
             impossible!("state `{}` has progress but is not entered", restorer.name(node));
@@ -68,6 +71,8 @@ struct Restorer<'a, Text> {
     layout: Layout<'a>,
     names: &'a Names<'a, Text>,
     progress: &'a Progress,
+    /// The name under which the save has each state entered.
+    entered: BTreeMap<Id, &'a str>,
     overdue: Vec<u32>,
 }
 
@@ -105,13 +110,16 @@ impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
         let is_history = self.progress.status == Status::Resumable;
         let mut seen = BTreeSet::new();
         // Each name, and the state that it is entered in, if the machine still has that.
-        let mut due: Vec<(&str, Option<&Node>)> = vec![(ROOT_NAME, None)];
+        let mut due: Vec<(&'a str, Option<&Node>)> = vec![(ROOT_NAME, None)];
         while let Some((name, holder)) = due.pop() {
             let is_optional = holder.is_none_or(|holder| holder.has(flag::PARALLEL));
             if !seen.insert(name) {
                 impossible!("state `{name}` is entered twice");
             }
             let node = self.find(name);
+            if let Some(other) = node.and_then(|node| self.entered.insert(node.id, name)).filter(|_| !is_history) {
+                impossible!("`{other}` and `{name}` are both entered, and they are now one state");
+            }
             match node.map(|node| self.enter(node.id)) {
                 Some(Err(fault)) if !is_history => return Err(self.explain(fault, holder, node)),
                 None if !is_optional && !is_history => return Err(LoadError::StateGone(name.into())),
