@@ -37,7 +37,8 @@ impl<'a> Script<'a> {
             let n = calls.len() as u64;
             calls.push(match rng.u32(..100) {
                 0..70 if was_stopped => Call::Start,
-                0..48 => Call::Process(Duration::from_millis([0, 5, 10, 10, 10, 16, 30, 70][rng.usize(..8)])),
+                0..4 => Call::Process(Duration::from_nanos([9_999_300, 400_000_000][rng.usize(..2)])),
+                4..48 => Call::Process(Duration::from_millis([0, 5, 10, 10, 10, 16, 30, 70][rng.usize(..8)])),
                 48..87 => Call::Send([Event::A(n), Event::B { n }, Event::C][rng.usize(..3)]),
                 87..94 => Call::SetState(states[rng.usize(..states.len())]),
                 94..97 => Call::Stop,

@@ -1,5 +1,7 @@
 //! Does what the printed source of a guard, handler or `do` block does.
 
+use std::time::Duration;
+
 use super::{Request, Run};
 use crate::probe::millis;
 use crate::spec::{Event, Goal, Guard, Id, Item, RAISE_QUESTION, Reading, Trigger};
@@ -68,7 +70,7 @@ impl<'a> Run<'a, '_> {
         match reading {
             Reading::Nothing => 0,
             Reading::Dt => millis(self.dt),
-            Reading::TimeInState => millis(self.at(state).clock),
+            Reading::TimeInState => millis(Duration::from_nanos(self.at(state).clock)),
             Reading::Source | Reading::Target => other.unwrap_or(0) as u64,
             Reading::Field => match event {
                 Some(Event::A(n) | Event::B { n }) => n,

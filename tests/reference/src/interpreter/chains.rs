@@ -48,6 +48,9 @@ impl<'a> Run<'a, '_> {
         }
         pending.on_done = false;
         let is_done = self.memory.is_done(self.spec, state);
+        if is_done && self.spec[state].kind == Kind::Parallel && self.spec[state].has_done_line() {
+            self.late = self.late.min(self.latest_finish.get(&self.spec[state].root).copied().unwrap_or(u64::MAX));
+        }
         self.test_lines(state, |line| is_done && matches!(line.trigger, Trigger::Done))
     }
 
@@ -64,6 +67,8 @@ impl<'a> Run<'a, '_> {
     }
 
     fn note_done(&mut self, state: Id) {
+        let latest = self.latest_finish.entry(self.spec[state].root).or_insert(u64::MAX);
+        *latest = self.late.min(*latest);
         self.at(state).pending.on_done = true;
         if let Some(parent) = self.spec.parent(state).filter(|&parent| self.spec[parent].kind == Kind::Parallel) {
             self.note_done(parent);
@@ -73,7 +78,9 @@ impl<'a> Run<'a, '_> {
     /// Gives the host's sub-machine a tick or an event, unless it is done, and reacts if that makes it done.
     pub fn step_machine(&mut self, host: Id, step: impl FnOnce(&mut Self, Id)) {
         if !self.memory.is_done(self.spec, host) {
-            step(self, self.spec[host].children[0]);
+            let root = self.spec[host].children[0];
+            step(self, root);
+            self.late = self.latest_finish.get(&root).copied().unwrap_or(0);
             self.note_if_machine_done(host);
             self.run_chain(self.spec[host].root, 0);
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::chains::Pending;
-use super::tick::Timer;
+use super::time::{Timer, nanos};
 use super::{Entered, Memory, Run};
 use crate::spec::{History, Id, Kind, Spec, Time, Trigger, site};
 use crate::token::Token;
@@ -89,7 +89,9 @@ impl Run<'_, '_> {
             if history == History::None {
                 self.memory.forget(spec, root);
             }
+            let late = self.late;
             self.start_machine(root, history);
+            self.late = late;
             self.note_if_machine_done(state);
         } else {
             for child in self.memory.open_region(spec, state, toward, history) {
@@ -104,17 +106,21 @@ impl Run<'_, '_> {
         let mut entered = Entered { visit: self.memory.visits, ..Entered::default() };
         entered.parameter = state.has_parameter.then(|| arrival.argument.take().expect("the state was named"));
         entered.local = state.has_local.then(|| self.probe.local(site(id, 0)));
-        let evaluate = |time| match time {
-            Time::Millis(millis) => Duration::from_millis(millis),
-            Time::Computed(site) => self.probe.time(site),
+        let timer = |time| {
+            let length = match time {
+                Time::Millis(millis) => Duration::from_millis(millis),
+                Time::Computed(site) => self.probe.time(site),
+            };
+            Timer { length: nanos(length), elapsed: 0 }
         };
-        entered.latency = state.latency.map(evaluate).unwrap_or_default();
-        entered.fuzzy_timer = state.fuzzy_period.map(evaluate).map(Timer::new);
+        entered.latency = state.latency.map(timer).unwrap_or_default();
+        entered.fuzzy_timer = state.fuzzy_period.map(timer);
         for item in &state.items {
             if let Trigger::After(time) | Trigger::Every(time) = item.trigger {
-                entered.timers.insert(item.site, Timer::new(evaluate(time)));
+                entered.timers.insert(item.site, timer(time));
             }
         }
+        entered.add_time(self.late);
         self.memory.entered.insert(id, entered);
     }
 
@@ -147,6 +153,7 @@ impl Run<'_, '_> {
             self.pause(child, target);
         }
         self.run_hook(state, |trigger| matches!(trigger, Trigger::Pause), target);
+        self.give_time_back(state);
         self.memory.visits += 1;
         self.at(state).visit = self.memory.visits;
         self.at(state).pending = Pending::default();
@@ -163,6 +170,10 @@ impl Run<'_, '_> {
     pub fn resume(&mut self, state: Id, source: Option<Id>) {
         let source = self.seen_from(state, source);
         self.set_suspended(state, false);
+        self.memory.visits += 1;
+        let (visit, late) = (self.memory.visits, self.late);
+        self.at(state).visit = visit;
+        self.at(state).add_time(late);
         self.at(state).pending.request = self.run_hook(state, |trigger| matches!(trigger, Trigger::Resume), source);
         self.note_if_final(state);
         for child in self.memory.current_children(self.spec, state) {
@@ -170,6 +181,7 @@ impl Run<'_, '_> {
         }
         if self.spec[state].kind == Kind::Host {
             self.run_chain(self.spec[state].children[0], 0);
+            self.late = late;
             self.note_if_machine_done(state);
         }
     }

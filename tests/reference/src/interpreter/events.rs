@@ -2,7 +2,7 @@
 
 use super::Run;
 use super::lines::Verdict;
-use crate::spec::{Effect, Event, Id, Kind, Pattern, Trigger};
+use crate::spec::{Effect, Event, Id, Kind, Pattern, Spec, Trigger};
 use crate::subject::Reply;
 
 const MOST_EVENTS_IN_A_CALL: usize = 1000;
@@ -10,7 +10,7 @@ const MOST_EVENTS_IN_A_CALL: usize = 1000;
 #[derive(Clone, Copy)]
 pub struct Queued {
     event: Event,
-    pub was_deferred: bool,
+    was_deferred: bool,
     is_ready: bool,
 }
 
@@ -34,9 +34,38 @@ fn matches(pattern: Pattern, event: Event) -> bool {
     )
 }
 
+/// The size of the queue.
+#[derive(Clone, Copy)]
+pub struct Room {
+    /// For raised events, and for as many deferred ones.
+    events: usize,
+    /// How many times every `raise` can run.
+    pub rounds: usize,
+}
+
+impl Room {
+    pub fn of(spec: &Spec) -> Room {
+        let items = || spec.states.iter().flat_map(|state| &state.items);
+        let raises = items().filter(|item| item.raises()).count();
+        let repeats = items()
+            .any(|item| item.raises() && item.is_handler() && matches!(item.trigger, Trigger::Every(_)))
+            || spec.ids().any(|state| spec[state].fuzzy_period.is_some() && spec.may_raise_below(state));
+        let events = spec.queue.unwrap_or((raises * if repeats { 4 } else { 1 }).max(8));
+        Room { events, rounds: (events / raises.max(1)).max(1) }
+    }
+}
+
 impl Run<'_, '_> {
+    fn room_for(&self, deferred: bool) -> usize {
+        self.room.events - self.memory.queue.iter().filter(|queued| queued.was_deferred == deferred).count()
+    }
+
+    pub fn room_to_raise(&self) -> usize {
+        self.room_for(false)
+    }
+
     pub fn enqueue(&mut self, place: usize, event: Event, was_deferred: bool) {
-        if self.memory.queue.len() < self.spec.queue.unwrap_or(8) {
+        if self.room_for(was_deferred) > 0 {
             self.memory.queue.insert(place, Queued { event, was_deferred, is_ready: !was_deferred });
         } else {
             self.overflowed = true;
@@ -59,6 +88,7 @@ impl Run<'_, '_> {
 
     /// Ends the current step, then handles each ready event as a step of its own.
     pub fn handle_queue(&mut self) {
+        self.events_handled = 0;
         loop {
             if std::mem::take(&mut self.step).has_transition {
                 self.memory.queue.iter_mut().for_each(|queued| queued.is_ready = true);
@@ -68,8 +98,9 @@ impl Run<'_, '_> {
                 return;
             } else if self.memory.is_done(self.spec, 0) {
                 self.memory.queue.remove(place);
-            } else if self.events_handled == MOST_EVENTS_IN_A_CALL {
+            } else if self.events_handled == MOST_EVENTS_IN_A_CALL && !self.memory.queue[place].was_deferred {
                 self.flip_flopped = true;
+                self.memory.queue.retain(|queued| queued.was_deferred);
             } else {
                 self.handle_queued(place);
             }
@@ -78,6 +109,7 @@ impl Run<'_, '_> {
 
     fn handle_queued(&mut self, place: usize) {
         let Queued { event, was_deferred, .. } = self.memory.queue.remove(place);
+        self.begin_step();
         if !was_deferred {
             self.events_handled += 1;
             self.announce(0, event);
@@ -100,20 +132,25 @@ impl Run<'_, '_> {
         }
     }
 
+    /// Whether this event has already changed a state, through the chain of an earlier parallel child.
+    fn has_changed(&self, state: Id) -> bool {
+        let has_one_child = matches!(self.spec[state].kind, Kind::Finite | Kind::Fuzzy);
+        self.memory.entered[&state].visit > self.visits_before_step
+            || self.step.steered.contains(&state)
+            || has_one_child && self.has_changed(self.memory.active_children(self.spec, state)[0])
+    }
+
     fn offer(&mut self, state: Id, event: Event) -> Answer {
         let mut answer = Answer::Ignored;
-        let is_parallel = self.spec[state].kind == Kind::Parallel;
         let offer_child = |run: &mut Self, child| {
-            answer = answer.max(run.offer(child, event));
-            if is_parallel && answer == Answer::Transitioned {
-                run.committed.push(state);
+            if !run.has_changed(child) {
+                answer = answer.max(run.offer(child, event));
             }
         };
         match self.spec[state].kind {
             Kind::Host => self.step_machine(state, offer_child),
             _ => self.visit_children(state, offer_child),
         }
-        self.committed.retain(|&parallel| parallel != state);
         if answer == Answer::Ignored { self.offer_to_items(state, event) } else { answer }
     }
 
@@ -128,11 +165,11 @@ impl Run<'_, '_> {
                     self.run_body(state, item, Some(event), None)
                         .map_or(Verdict::Stayed, |request| self.submit(request))
                 }),
-                _ => self.test_line(state, item, Some(event)),
+                _ => self.test_event_line(state, item, event),
             };
             match verdict {
                 None => {}
-                Some(Verdict::Refused | Verdict::Stayed | Verdict::Dropped) => return Answer::Handled,
+                Some(Verdict::Refused | Verdict::Stayed) => return Answer::Handled,
                 Some(Verdict::Waiting) => return Answer::Waiting,
                 Some(Verdict::Go(_)) => {
                     self.carry_out(verdict);

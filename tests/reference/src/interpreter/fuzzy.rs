@@ -1,5 +1,7 @@
 //! The tick of a fuzzy region, for factors of 0 and 1.
 
+use std::time::Duration;
+
 use super::Run;
 use super::entry::Arrival;
 use crate::spec::{Effect, History, Id, Kind, Site, Trigger};
@@ -12,22 +14,24 @@ impl Run<'_, '_> {
         if self.spec.parent_kind(region) == Some(Kind::Fuzzy) || !self.memory.is_active(active) {
             return;
         }
+        if !self.is_still(region, visit) {
+            return;
+        }
         let dt = self.dt;
-        while self.is_still(region, visit) {
-            let period = match &mut self.at(region).fuzzy_timer {
-                None => None,
-                Some(timer) => match timer.take_period() {
-                    true => Some(timer.period),
-                    false => return,
-                },
-            };
-            self.dt = period.filter(|period| !period.is_zero()).unwrap_or(dt);
-            self.step_degrees(region);
-            self.dt = dt;
-            self.draw(region);
-            if period.is_none() {
-                return;
-            }
+        let step = |run: &mut Self, period: u64| {
+            run.dt = if period == 0 { dt } else { Duration::from_nanos(period) };
+            run.step_degrees(region);
+            run.dt = dt;
+            run.draw(region);
+            !run.is_still(region, visit)
+        };
+        if let Some(timer) = self.at(region).fuzzy_timer {
+            let (past, may_raise) =
+                (self.past_deadline(region, self.spec.end(region)), self.spec.may_raise_below(region));
+            self.run_periods(region, None, past, may_raise, |run| step(run, timer.length));
+        } else {
+            self.late = 0;
+            step(self, 0);
         }
     }
 

@@ -10,19 +10,22 @@ mod fuzzy;
 mod lines;
 mod queries;
 mod tick;
+mod time;
 mod transitions;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use crate::probe::Probe;
 use crate::spec::{Event, Goal, History, Id, Item, Kind, Site, Spec};
 use crate::subject::{Call, Reply, Subject, View};
 use crate::token::Token;
+use time::Timer;
 
 pub struct Interpreter<'a> {
     spec: &'a Spec,
     memory: Memory<'a>,
+    room: events::Room,
 }
 
 /// All that lasts from one call to the next.
@@ -44,14 +47,16 @@ struct Entered<'a> {
     visit: u64,
     parameter: Option<Token>,
     local: Option<Token>,
-    clock: Duration,
-    latency: Duration,
-    timers: BTreeMap<Site, tick::Timer>,
-    fuzzy_timer: Option<tick::Timer>,
-    /// The `when` lines that were true on the last tick.
-    levels: Vec<Site>,
-    /// The `after` lines that have had their turn.
-    spent: Vec<Site>,
+    clock: u64,
+    /// The time on its clock for which its timed lines have yet to be tested.
+    untested: u64,
+    latency: Timer,
+    timers: BTreeMap<Site, Timer>,
+    fuzzy_timer: Option<Timer>,
+    /// The `after` lines that have had their turn, and the `when` lines that have since they turned true.
+    used_up: BTreeSet<Site>,
+    /// Those that have asked in vain, and ask again once nothing waits.
+    unserved: BTreeSet<Site>,
     wait: Option<Wait<'a>>,
     pending: chains::Pending<'a>,
     /// In a stack, its suspended children, bottom first.
@@ -80,7 +85,6 @@ struct Request<'a> {
 #[derive(Clone)]
 struct Wait<'a> {
     request: Request<'a>,
-    waited: Duration,
     asked_this_tick: bool,
 }
 
@@ -96,8 +100,17 @@ struct Run<'a, 'r> {
     step: Step,
     /// By root, the active states that `fsm.is_in` answers from while a parallel state visits its children.
     frozen: BTreeMap<Id, Vec<Id>>,
-    /// The parallel states in which an earlier child has made a transition on this event.
-    committed: Vec<Id>,
+    /// The time that the transition under way passes on.
+    late: u64,
+    /// By root, the least that was passed on to a final state in this step.
+    latest_finish: BTreeMap<Id, u64>,
+    /// By root, how much of the tick lies past a deadline of the machines around it.
+    past_deadline_of_host: BTreeMap<Id, u64>,
+    /// How much of the tick timers must leave for later, so as to end after the periods that are owed.
+    past_owed_period: u64,
+    /// States with a later visit were entered or resumed in this tick or event.
+    visits_before_step: u64,
+    room: events::Room,
 }
 
 /// What has happened in the current tick or event.
@@ -107,13 +120,15 @@ struct Step {
     /// A state for each credit that it has received.
     received: Vec<Id>,
     stayed: Vec<Id>,
+    /// The parallel children that a transition from above has changed.
+    steered: Vec<Id>,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn new(spec: &'a Spec) -> Self {
         let kept = vec![Kept::default(); spec.states.len()];
         let memory = Memory { has_started: false, entered: BTreeMap::new(), kept, queue: Vec::new(), visits: 0 };
-        Interpreter { spec, memory }
+        Interpreter { spec, memory, room: events::Room::of(spec) }
     }
 }
 
@@ -129,7 +144,12 @@ impl Subject for Interpreter<'_> {
             events_handled: 0,
             step: Step::default(),
             frozen: BTreeMap::new(),
-            committed: Vec::new(),
+            late: 0,
+            latest_finish: BTreeMap::new(),
+            past_deadline_of_host: BTreeMap::new(),
+            past_owed_period: 0,
+            visits_before_step: 0,
+            room: self.room,
         };
         let reply = run.call(call);
         run.finish(reply)
@@ -154,7 +174,9 @@ impl<'a> Run<'a, '_> {
             _ => {}
         }
         self.handle_queue();
-        let is_running = self.memory.is_active(0) && !self.flip_flopped;
+        let flip_flopped_before = self.end_flip_flop();
+        let is_running = self.memory.is_active(0);
+        self.begin_step();
         let takes_input = is_running && !self.memory.is_done(self.spec, 0);
         let mut reply = if matches!(call, Call::Send(_)) { Reply::Ignored } else { Reply::Ok };
         match call {
@@ -163,14 +185,30 @@ impl<'a> Run<'a, '_> {
             Call::SetState(target) if is_running => reply = self.force(target),
             _ => {}
         }
-        self.handle_queue();
+        let has_own_work = matches!(call, Call::Process(_) | Call::Send(_) | Call::SetState(_));
+        if has_own_work {
+            self.handle_queue();
+        }
+        self.flip_flopped |= flip_flopped_before;
         reply
     }
 
-    fn finish(&mut self, reply: Reply) -> Reply {
+    fn begin_step(&mut self) {
+        self.visits_before_step = self.memory.visits;
+        self.late = 0;
+        self.latest_finish.clear();
+    }
+
+    /// Gives up what a flip-flop has left pending, and says whether there was one.
+    fn end_flip_flop(&mut self) -> bool {
         if self.flip_flopped {
-            self.memory.queue.retain(|queued| queued.was_deferred);
             self.memory.entered.values_mut().for_each(|state| state.pending = chains::Pending::default());
+        }
+        std::mem::take(&mut self.flip_flopped)
+    }
+
+    fn finish(&mut self, reply: Reply) -> Reply {
+        if self.end_flip_flop() {
             return Reply::FlipFlop;
         }
         if self.overflowed && reply != Reply::NeedsArguments { Reply::QueueFull } else { reply }
@@ -215,6 +253,9 @@ impl<'a> Run<'a, '_> {
         if freezes {
             self.frozen.insert(root, self.memory.active_members(self.spec, root));
         }
+        let outside = |child: &Id| self.spec[*child].parent != Some(state);
+        self.step.received.retain(outside);
+        self.step.stayed.retain(outside);
         let children = self.memory.active_children(self.spec, state);
         let visits: Vec<u64> = children.iter().map(|&child| self.at(child).visit).collect();
         for (child, since) in children.into_iter().zip(visits) {

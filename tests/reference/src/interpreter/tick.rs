@@ -1,137 +1,149 @@
-//! The four steps of a state's tick.
+//! The steps of a state's tick.
 
-use std::time::Duration;
-
-use super::Run;
 use super::lines::Verdict;
-use crate::spec::{Id, Kind, Site, Trigger};
+use super::time::{MILLISECOND, Timer};
+use super::{Entered, Run};
+use crate::spec::{Id, Item, Kind, Site, Trigger};
 
-const MOST_PERIODS_IN_A_TICK: u64 = 1000;
-
-#[derive(Clone)]
-pub struct Timer {
-    pub period: Duration,
-    /// The nanoseconds that no period has used up. The count saturates.
-    unspent: u64,
-    /// The periods that this tick may still run.
-    due: u64,
-}
-
-fn nanos(time: Duration) -> u64 {
-    time.as_nanos().try_into().unwrap_or(u64::MAX)
-}
-
-impl Timer {
-    pub fn new(period: Duration) -> Timer {
-        Timer { period, unspent: 0, due: 0 }
-    }
-
-    fn advance(&mut self, dt: Duration) {
-        self.unspent = self.unspent.saturating_add(nanos(dt));
-        self.due = self.unspent.checked_div(nanos(self.period)).unwrap_or(1);
-    }
-
-    fn drop_periods_past(&mut self, kept: u64) {
-        self.unspent -= self.due.saturating_sub(kept) * nanos(self.period);
-        self.due = self.due.min(kept);
-    }
-
-    pub fn take_period(&mut self) -> bool {
-        self.drop_periods_past(MOST_PERIODS_IN_A_TICK);
-        let is_due = self.due > 0;
-        if is_due {
-            self.due -= 1;
-            self.unspent -= nanos(self.period);
-        }
-        is_due
-    }
-}
-
-impl Run<'_, '_> {
+impl<'a> Run<'a, '_> {
     pub fn tick(&mut self, state: Id) {
         let visit = self.at(state).visit;
+        if visit > self.visits_before_step {
+            return;
+        }
         self.advance_clocks(state);
         if self.test_when_lines(state) || self.update(state) {
+            // What the transition has left active below the state has yet to tick.
+            if self.is_still(state, visit) {
+                self.tick_children(state);
+            }
             return;
         }
-        match self.spec[state].kind {
-            Kind::Host => self.step_machine(state, Self::tick),
-            Kind::Fuzzy => self.tick_fuzzy(state),
-            _ => self.visit_children(state, Self::tick),
+        if self.spec[state].kind == Kind::Fuzzy {
+            self.tick_fuzzy(state)
+        } else {
+            self.tick_children(state)
         }
-        if !self.is_still(state, visit) {
-            return;
-        }
-        let has_asked = self.at(state).wait.as_ref().is_some_and(|wait| wait.asked_this_tick);
-        if has_asked || !self.test_timed_lines(state) {
-            self.settle_wait(state);
+        if self.is_still(state, visit) {
+            self.end_tick(state);
         }
     }
 
-    fn advance_clocks(&mut self, state: Id) {
-        let (dt, items) = (self.dt, &self.spec[state].items);
-        let entered = self.at(state);
-        // A handler is owed the periods that it has missed, but a line is not.
-        for line in items.iter().filter(|item| !item.is_handler()) {
-            entered.timers.entry(line.site).and_modify(|timer| timer.drop_periods_past(0));
+    fn tick_children(&mut self, state: Id) {
+        if self.spec[state].kind != Kind::Host {
+            return self.visit_children(state, Self::tick);
         }
-        entered.clock = entered.clock.saturating_add(dt);
-        entered.timers.values_mut().chain(&mut entered.fuzzy_timer).for_each(|timer| timer.advance(dt));
-        if let Some(wait) = &mut entered.wait {
-            wait.waited = wait.waited.saturating_add(dt);
-            wait.asked_this_tick = false;
-        }
+        let past = self.past_deadline(state, state + 1);
+        self.past_deadline_of_host.insert(self.spec[state].children[0], past);
+        self.step_machine(state, Self::tick);
     }
 
-    /// This and the next two say whether they took a transition.
+    /// This and `update` say whether they took a transition.
     fn test_when_lines(&mut self, state: Id) -> bool {
-        let lines = self.spec[state].items.iter().filter(|item| matches!(item.trigger, Trigger::When));
-        let now: Vec<Site> = lines.map(|line| line.site).filter(|&site| self.probe.level(site)).collect();
-        let before = std::mem::replace(&mut self.at(state).levels, now.clone());
-        let verdict = self.test_lines(state, |line| now.contains(&line.site) && !before.contains(&line.site));
+        let mut asking = Vec::new();
+        for line in &self.spec[state].items {
+            let Trigger::When(condition) = line.trigger else { continue };
+            let is_true = self.probe.level(condition);
+            let entered = self.at(state);
+            if !is_true {
+                entered.used_up.remove(&line.site);
+                entered.unserved.remove(&line.site);
+            } else if entered.may_ask(line.site) {
+                entered.use_up(line.site);
+                asking.push(line.site);
+            }
+        }
+        self.late = 0;
+        let verdict = self.test_lines(state, |line| asking.contains(&line.site));
         self.carry_out(verdict)
     }
 
     fn update(&mut self, state: Id) -> bool {
+        self.late = 0;
         let request = self.run_hook(state, |trigger| matches!(trigger, Trigger::Tick), None);
         let verdict = request.map(|request| self.submit(request));
         if self.carry_out(verdict) {
             return true;
         }
-        for handler in self.spec[state].items.iter().filter(|item| item.is_handler()) {
-            while self.at(state).timers.get_mut(&handler.site).is_some_and(Timer::take_period) {
-                let verdict = self.run_body(state, handler, None, None).map(|request| self.submit(request));
-                if self.carry_out(verdict) {
-                    return true;
-                }
+        let is_periodic = |item: &&Item| item.is_handler() && matches!(item.trigger, Trigger::Every(_));
+        self.spec[state].items.iter().filter(is_periodic).any(|handler| {
+            let past = self.past_deadline(state, state + 1);
+            self.run_periods(state, Some(handler.site), past, handler.raises(), |run| {
+                let verdict = run.run_body(state, handler, None, None).map(|request| run.submit(request));
+                run.carry_out(verdict)
+            })
+        })
+    }
+
+    /// Runs the periods of an `OnEvery`, or else of the state's fuzzy region, until one says to stop.
+    pub fn run_periods(
+        &mut self,
+        state: Id,
+        handler: Option<Site>,
+        past_deadline: u64,
+        may_raise: bool,
+        mut period: impl FnMut(&mut Self) -> bool,
+    ) -> bool {
+        let (mut periods_that_raised, mut room_needed) = (0, 1);
+        for _ in 0..self.at(state).timer(handler).periods_to_run(past_deadline) {
+            let (free, timer) = (self.room_to_raise(), *self.at(state).timer(handler));
+            if may_raise && (free < room_needed || periods_that_raised == self.room.rounds) {
+                self.past_owed_period =
+                    self.past_owed_period.max(timer.period_overdue().saturating_add(MILLISECOND + 1));
+                return false;
+            }
+            self.late = timer.period_overdue();
+            self.at(state).timer(handler).elapsed = timer.overdue();
+            if period(self) {
+                return true;
+            }
+            if self.room_to_raise() < free {
+                (periods_that_raised, room_needed) = (periods_that_raised + 1, free - self.room_to_raise());
             }
         }
         false
     }
 
-    fn test_timed_lines(&mut self, state: Id) -> bool {
-        let entered = self.at(state);
-        let (clock, timers, spent) = (entered.clock, entered.timers.clone(), entered.spent.clone());
-        let verdict = self.test_lines(state, |line| match line.trigger {
-            Trigger::Tick => true,
-            Trigger::After(_) => clock >= timers[&line.site].period && !spent.contains(&line.site),
-            Trigger::Every(_) => timers[&line.site].due > 0,
-            _ => false,
-        });
-        self.carry_out(verdict)
+    /// The polled and timed lines, and then the wait.
+    fn end_tick(&mut self, state: Id) {
+        let past = self.past_deadline(state, self.spec.end(state)).max(self.past_owed_period);
+        let before = self.at(state).clone();
+        let asked = before.wait.as_ref().filter(|wait| wait.asked_this_tick);
+        let mut verdict = None;
+        if asked.is_none() {
+            verdict = self.test_lines(state, |line| match line.trigger {
+                Trigger::Tick => true,
+                Trigger::After(_) => before.timers[&line.site].had_ended(past) && before.may_ask(line.site),
+                Trigger::Every(_) => before.timers[&line.site].had_ended(past),
+                _ => false,
+            });
+        }
+        if asked.is_none_or(|wait| wait.must_be_renewed()) {
+            self.at(state).untested = before.untested.min(past);
+        }
+        if !self.carry_out(verdict) {
+            self.settle_wait(state, past, before.untested);
+        }
     }
 
-    fn settle_wait(&mut self, state: Id) {
+    fn settle_wait(&mut self, state: Id, past: u64, untested: u64) {
         let Some(wait) = self.at(state).wait.take() else { return };
-        let request = &wait.request;
-        let must_ask_again = request.item.is_some_and(|item| matches!(item.trigger, Trigger::Tick));
-        if must_ask_again && !wait.asked_this_tick {
+        if wait.must_be_renewed() && !wait.asked_this_tick {
             return;
         }
-        if wait.waited < self.at(state).latency || self.refuses(state, request.item, request.goal) {
+        let (request, latency) = (&wait.request, self.at(state).latency);
+        if !latency.had_ended(past) || self.refuses(state, request.item, request.goal) {
             self.at(state).wait = Some(wait);
         } else if !self.holds(request) {
+            let was_refused = self.spec.may_be_refused(state, request.goal) && latency.was_held_back(untested);
+            self.late = if was_refused { 0 } else { latency.overdue() };
             self.carry_out(Some(Verdict::Go(wait.request)));
         }
+    }
+}
+
+impl Entered<'_> {
+    fn timer(&mut self, handler: Option<Site>) -> &mut Timer {
+        handler.map_or(self.fuzzy_timer.as_mut(), |site| self.timers.get_mut(&site)).expect("it has a timer")
     }
 }

@@ -11,7 +11,7 @@ fn is_chained(item: Option<&Item>) -> bool {
 
 impl<'a> Run<'a, '_> {
     /// The state whose region the transition changes.
-    fn turn(&self, source: Id, goal: Goal) -> Id {
+    pub fn turn(&self, source: Id, goal: Goal) -> Id {
         let spec = self.spec;
         match goal {
             Goal::To(target) => spec.turn(source, target),
@@ -56,17 +56,22 @@ impl<'a> Run<'a, '_> {
         credits > received && (credits > 1 || !self.step.stayed.contains(&child))
     }
 
-    /// Whether the request would exit or suspend the children of `parallel`, a state above its source.
-    pub fn would_leave(&self, request: &Request, parallel: Id) -> bool {
-        let turn = self.turn(request.source, request.goal);
-        let moved = self.credit_move(request.source, request.goal);
-        let keeps_a_credit = moved.is_some_and(|(from, _)| self.memory.kept[from].credits > 1);
-        !keeps_a_credit && (turn == parallel || self.spec.is_below(parallel, turn))
+    /// For a transition to a descendant, the child that holds the target in the innermost active parallel state on the way.
+    pub fn steered_child(&self, source: Id, goal: Goal) -> Option<Id> {
+        let (spec, Goal::To(target)) = (self.spec, goal) else { return None };
+        let mut on_the_way = spec.lineage(target).take_while(|&state| spec.is_below(state, source));
+        on_the_way.find(|&child| spec.parent_kind(child) == Some(Kind::Parallel) && self.memory.is_active(child))
     }
 
     pub fn take(&mut self, mut request: Request<'a>) {
         let spec = self.spec;
-        let region = self.turn(request.source, request.goal);
+        let steered = self.steered_child(request.source, request.goal);
+        let restarts_alone = steered.is_some() && steered == request.goal.named();
+        let region = match steered {
+            Some(child) if restarts_alone => spec.parent(child).expect("it is in a parallel state"),
+            Some(child) => child,
+            None => self.turn(request.source, request.goal),
+        };
         let target = request.goal.named().or_else(|| self.memory.entered[&region].underneath.last().copied());
         let target = target.expect("a pop with nothing underneath is refused");
         let child = spec.child_toward(region, target).expect("the target is below the turn");
@@ -74,7 +79,13 @@ impl<'a> Run<'a, '_> {
             if spec.is_root(request.source) { self.memory.innermost(spec, request.source) } else { request.source };
 
         self.step.has_transition = true;
-        let entering = self.make_way(&request, region, child, target);
+        self.step.steered.extend(steered);
+        let entering = if restarts_alone {
+            self.exit(child, Some(target));
+            vec![child]
+        } else {
+            self.make_way(&request, region, child, target)
+        };
         if let Some(line) = request.item.filter(|item| !item.is_handler()) {
             self.run_body(request.source, line, request.event, None);
         }

@@ -153,10 +153,29 @@ impl Inventor<'_> {
                 }
             }
         }
+        if self.percent(14) {
+            self.add_rivals();
+        }
         if spec.uses.queue && self.hears() && self.percent(12) {
             let trigger = Trigger::Event(pick(self.rng, &[Pattern::BareA, Pattern::C]));
             let site = self.site();
             self.add(Item { site, trigger, guard: None, chance: None, effect: Effect::Defer, body: None });
+        }
+    }
+
+    /// Adds `when` lines or timed ones that may fire together, some of them with the same trigger.
+    fn add_rivals(&mut self) {
+        let (are_timed, mut last) = (self.percent(55), None);
+        for _ in 0..self.rng.usize(2..4) {
+            let trigger = match last.filter(|_| self.percent(25)) {
+                Some(same) => same,
+                None if !are_timed => Trigger::When(self.site()),
+                None if self.percent(60) => Trigger::After(self.time()),
+                None => Trigger::Every(self.time()),
+            };
+            let effect = if self.percent(40) { Effect::Go(Goal::Stay) } else { self.effect() };
+            self.add_line(trigger, effect);
+            last = Some(trigger);
         }
     }
 
@@ -174,7 +193,7 @@ impl Inventor<'_> {
             0..17 => Trigger::Tick,
             17..27 => Trigger::After(self.time()),
             27..36 => Trigger::Every(self.time()),
-            36..46 => Trigger::When,
+            36..46 => Trigger::When(self.site()),
             46..55 if self.spec.uses.chains => Trigger::Enter,
             46..55 => Trigger::Tick,
             _ => Trigger::Event(self.pattern()),
@@ -213,9 +232,15 @@ impl Inventor<'_> {
             Trigger::Event(_) => Some(0),
             Trigger::Tick | Trigger::After(_) | Trigger::Every(_) if !item.is_handler() => Some(1),
             Trigger::Done => Some(2),
-            Trigger::When => Some(3),
+            Trigger::When(_) => Some(3),
             _ => None,
         };
+        // A computed time hides nothing for certain, so it can make a deadline above other lines.
+        if let Some(first) =
+            self.items.iter_mut().find(|item| matches!(item.trigger, Trigger::After(Time::Computed(_))))
+        {
+            first.guard = None;
+        }
         for wanted in 0..4 {
             let Some(last) = self.items.iter_mut().rfind(|item| group(item) == Some(wanted)) else { continue };
             if percent(self.rng, if matches!(last.trigger, Trigger::Tick) { 10 } else { 55 }) {
@@ -254,7 +279,8 @@ impl Inventor<'_> {
             readings.extend(spec[above].has_local.then_some([Reading::Local(above); 2]).into_iter().flatten());
         }
         let n = self.site() as u64;
-        let raises = spec.uses.queue && self.hears() && self.percent(9);
+        let is_periodic = matches!(trigger, Trigger::Every(_));
+        let raises = spec.uses.queue && self.hears() && self.percent(if is_periodic { 40 } else { 9 });
         let raise = raises.then(|| pick(self.rng, &[Event::A(n), Event::B { n }, Event::C]));
         Body { reading: pick(self.rng, &readings), raise, requests: Vec::new(), flow: None }
     }

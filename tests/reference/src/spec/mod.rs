@@ -93,7 +93,7 @@ pub struct State {
     pub is_deaf: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Time {
     Millis(u64),
     /// Read from the context on entry.
@@ -111,7 +111,7 @@ pub struct Item {
     pub body: Option<Body>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Trigger {
     Enter,
     Exit,
@@ -120,7 +120,8 @@ pub enum Trigger {
     Done,
     /// `OnUpdate`, or a polled line.
     Tick,
-    When,
+    /// With the site that names its condition.
+    When(Site),
     After(Time),
     Every(Time),
     Before(Pattern),
@@ -195,7 +196,7 @@ pub enum Event {
     C,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Pattern {
     A,
     B,
@@ -226,6 +227,16 @@ impl Item {
 
     pub fn is_handler(&self) -> bool {
         matches!(self.effect, Effect::Handler)
+    }
+
+    pub fn raises(&self) -> bool {
+        self.body.as_ref().is_some_and(|body| body.raise.is_some())
+    }
+}
+
+impl State {
+    pub fn has_done_line(&self) -> bool {
+        self.items.iter().any(|item| item.trigger == Trigger::Done)
     }
 }
 
@@ -278,6 +289,29 @@ impl Spec {
     /// The child of `region` that is or contains `state`.
     pub fn child_toward(&self, region: Id, state: Id) -> Option<Id> {
         self.lineage(state).find(|&above| self.parent(above) == Some(region))
+    }
+
+    /// One past the last state inside this one.
+    pub fn end(&self, state: Id) -> Id {
+        self[state].children.last().map_or(state + 1, |&last| self.end(last))
+    }
+
+    /// Whether a state inside this one raises events or runs a sub-machine.
+    pub fn may_raise_below(&self, state: Id) -> bool {
+        let inside = &self.states[state + 1..self.end(state)];
+        !self[self[state].root].is_deaf
+            && inside.iter().any(|inner| inner.kind == Kind::Host || inner.items.iter().any(Item::raises))
+    }
+
+    /// Whether a transition is sure not to exit its source.
+    pub fn keeps_entered(&self, source: Id, goal: Goal) -> bool {
+        matches!(goal, Goal::Push(_)) || goal.named().is_some_and(|target| self.is_below(target, source))
+    }
+
+    pub fn may_be_refused(&self, source: Id, goal: Goal) -> bool {
+        let Goal::To(target) = goal else { return matches!(goal, Goal::Push(_) | Goal::Pop) };
+        let turn = self.turn(source, target);
+        turn != source && self[turn].kind == Kind::Concurrent
     }
 
     pub fn parent_kind(&self, state: Id) -> Option<Kind> {

@@ -106,7 +106,7 @@ impl Spec {
             Trigger::Every(period) => (format!("OnEvery({})", time(period)), "run"),
             Trigger::Before(events) => (format!("OnBefore({}{})", pattern(events), guard(item)), "run"),
             Trigger::Event(events) => (format!("OnEvent({}{})", pattern(events), guard(item)), "run"),
-            Trigger::Done | Trigger::When | Trigger::After(_) => unreachable!("only lines have this trigger"),
+            Trigger::Done | Trigger::When(_) | Trigger::After(_) => unreachable!("only lines have this trigger"),
         };
         format!("{head} {}", self.body(method, item.body.as_ref().expect("a handler has a body"), item.site))
     }
@@ -160,7 +160,7 @@ fn line_trigger(item: &Item) -> String {
     match item.trigger {
         Trigger::Enter => " on enter".into(),
         Trigger::Done => " on done".into(),
-        Trigger::When => format!(" when p.level({})", item.site),
+        Trigger::When(condition) => format!(" when p.level({condition})"),
         Trigger::After(delay) => format!(" after {}", time(delay)),
         Trigger::Every(period) => format!(" every {}", time(period)),
         Trigger::Event(events) => format!(" on {}", pattern(events)),
