@@ -16,7 +16,7 @@ state_machine! {
 
     machine Dog {
         State Bark {
-            transition stay every 100ms;
+            transition Bark every 100ms;
             transition Sleep every 1s;
         }
         State Sleep {}

@@ -21,13 +21,18 @@ pub(super) fn check<Loc: Clone>(draft: &Draft<Loc>, takers: &[Taker<Loc>]) -> Ve
 
 /// Whether the line matches whenever its trigger is due.
 pub(super) fn always_matches(chart: Chart<'_, String>, edge: &Edge<String>) -> bool {
+    edge.guard.is_none() && is_sure_past_its_guard(chart, edge)
+}
+
+/// Whether nothing but its trigger and its `if` can keep the line from matching.
+pub(super) fn is_sure_past_its_guard(chart: Chart<'_, String>, edge: &Edge<String>) -> bool {
     let is_never_refused = match edge.target {
         Target::State(target) => !route::moves_credit(chart, edge.source, target),
         Target::Stay | Target::Clear(_) => true,
         Target::Push(_) | Target::Pop => false,
     };
     let passes_roll = matches!(edge.chance, None | Some(Chance::Percent(100.0..)));
-    is_never_refused && passes_roll && edge.guard.is_none() && edge.weight.is_none()
+    is_never_refused && passes_roll && edge.weight.is_none()
 }
 
 fn beaten<Loc: Clone>(loser: &Loc, winner: &Loc, why: &str) -> Diagnostic<Loc> {
@@ -73,9 +78,10 @@ struct Winners {
 }
 
 impl Winners {
-    fn over(&self, trigger: &Trigger<String>) -> Option<(usize, &'static str)> {
+    fn over(&self, chart: Chart<'_, String>, edge: &Edge<String>) -> Option<(usize, &'static str)> {
+        let hides = |&winner: &usize| hides_when_due_together(chart, &chart.edges[winner], edge);
         let polled = self.polled.map(|edge| (edge, "matches on every tick"));
-        match trigger {
+        match &edge.trigger {
             Trigger::Enter => self.enter.map(|edge| (edge, "matches on entry")),
             Trigger::Done => self.done.map(|edge| (edge, "matches when the state is done")),
             Trigger::After(Time::Fixed(time)) => {
@@ -84,7 +90,7 @@ impl Winners {
             }
             Trigger::Every(Time::Fixed(period)) => {
                 let divides = |shorter: &Duration| period.as_nanos().is_multiple_of(shorter.as_nanos());
-                let shorter = self.every.range(..=period).find(|(shorter, _)| divides(shorter));
+                let shorter = self.every.range(..=period).find(|(shorter, edge)| divides(shorter) && hides(edge));
                 polled.or(shorter.map(|(_, &edge)| (edge, "matches on the same ticks")))
             }
             Trigger::Polled | Trigger::After(_) | Trigger::Every(_) => polled,
@@ -106,6 +112,16 @@ impl Winners {
     }
 }
 
+/// Whether a `when`, `after` or `every` line that matches is sure to hide one below it that fires at the same moment.
+pub(super) fn hides_when_due_together(chart: Chart<'_, String>, winner: &Edge<String>, loser: &Edge<String>) -> bool {
+    match (winner.target, loser.target) {
+        _ if winner.trigger == loser.trigger => true,
+        (Target::Stay, _) => false,
+        (_, Target::Stay) => exits_at_once(chart, winner),
+        _ => true,
+    }
+}
+
 /// Whether taking the edge exits its source without a wait.
 pub(super) fn exits_at_once(chart: Chart<'_, String>, edge: &Edge<String>) -> bool {
     let exits = |target| route::turn(chart, edge.source, target) != edge.source;
@@ -121,7 +137,7 @@ fn check_eventless<Loc: Clone>(draft: &Draft<Loc>, edges: core::ops::Range<usize
         if edge.moves_membership() || last_line.replace(edge.line) == Some(edge.line) {
             continue;
         }
-        if let Some((winner, why)) = winners.over(&edge.trigger) {
+        if let Some((winner, why)) = winners.over(chart, edge) {
             found.push(beaten(&draft.edge_locs[index], &draft.edge_locs[winner], why));
         } else if always_matches(chart, edge) {
             winners.add(chart, index);

@@ -9,6 +9,7 @@ mod push;
 mod reach;
 pub(crate) mod route;
 mod states;
+mod threshold;
 
 use alloc::{string::String, vec, vec::Vec};
 
@@ -76,10 +77,11 @@ pub fn check<Loc: Clone>(draft: &Draft<Loc>) -> Vec<Diagnostic<Loc>> {
     found
 }
 
-/// Finds unreachable states, beaten lines, forbidden pushes and endless chains in a chart within the [`limits`].
+/// Finds unreachable states, beaten lines, thresholds in the wrong order, forbidden pushes and endless chains in a chart within the [`limits`].
 pub fn check_edges<Loc: Clone>(draft: &Draft<Loc>, facts: &Facts<Loc>) -> Vec<Diagnostic<Loc>> {
     let mut found = reach::check(draft, &facts.external);
     found.extend(beaten::check(draft, &facts.takers));
+    found.extend(threshold::check(draft));
     found.extend(push::check(draft));
     found.extend(cycle::check(draft, &facts.sure_calls));
     found

@@ -1,6 +1,6 @@
 //! Each fault gives one error, at the offending token. `tests/ui` in the workspace pins the full wording.
 
-use crate::{machine, parse, tokens};
+use crate::{machine, parse, tokens, valid};
 
 /// Each row is a source with a `^` before each offending token, then ` => `, then part of each message, joined by ` & `.
 fn assert_faults(wrap: fn(&str) -> String, table: &str) {
@@ -315,6 +315,47 @@ fn what_can_never_happen() {
         transition stay; transition ^Chase after 1s; => every tick
         transition A after 1s; transition ^Chase after 2s; => leaves the state
         transition stay every 1s; transition choose { ^Chase: 1, A: 1 } every 1s; => same ticks
+        transition Chase every 1s; transition ^stay every 2s; => same ticks
         transition stay on enter; transition ^Chase on enter; => on entry",
     );
+}
+
+#[test]
+fn a_threshold_that_hides_a_stricter_one() {
+    in_state(
+        "transition A when npc.hp < 50; transition ^Chase when npc.hp <= 0; => swap the lines
+        transition A if npc.hp() <= 0.5f32; transition ^Chase if npc.hp() < -1e3; => swap the lines
+        transition stay if 1_000 < a.b(c, d); transition ^Chase if (a.b(c, d) >= 2000) && e; => swap the lines
+        transition A if x || hp >= 5; transition A if y; transition ^Chase chance 5% if hp == 5; => swap the lines
+        transition A if hp < 9; transition A if hp < 50; transition ^Chase if hp < 20; => so is `hp < 50`
+        transition Chase when hp < 50; transition ^stay when hp < 25; => swap the lines
+        transition A when hp < 5; transition ^Chase when hp < 5 if x; => join the two lines",
+    );
+}
+
+#[test]
+fn lines_that_can_win_are_not_hidden() {
+    for lines in [
+        "transition B when hp <= 0; transition A when hp < 50;",
+        "transition A if hp < 50; transition B if hp <= 50;",
+        "transition A if hp < 50; transition B if hp > 10;",
+        "transition A if hp < 50; transition B if mana < 10;",
+        "transition A if hp < 50 && x; transition B if hp < 10;",
+        "transition A if hp < 50; transition B if hp < 10 || x;",
+        "transition A if hp < 50; transition B if !(hp < 10);",
+        "transition A if hp < 50; transition B if hp < 10 + x;",
+        "transition A if hp < 50; transition B if hp < 1.max(x);",
+        "transition A if hp == 50; transition B if hp < 10;",
+        "transition A if hp != 50; transition B if hp != 50 || x;",
+        "transition A if hp < 50; transition B when hp < 10;",
+        "transition A when hp < 50 if x; transition B when hp < 10;",
+        "transition A chance 50% if hp < 50; transition B if hp < 10;",
+        "transition A if rng.next() < 0.5; transition B if rng.next() < 0.2;",
+        "transition stay when hp < 50; transition B when hp < 10;",
+        "transition B when hp < 50; transition stay when hp < 10; latency 1s;",
+        "transition stay every 100ms; transition B every 1s;",
+        "transition C every 100ms; transition stay every 1s; transition B on done; State C { final; }",
+    ] {
+        valid(&format!("State A {{ {lines} }} State B {{}}"));
+    }
 }
