@@ -27,9 +27,9 @@ pub enum Error {
         /// The states in the loop.
         states: Trail,
     },
-    /// An event was raised or deferred while the queue was full. That event is gone; the rest of the call was done.
+    /// An event was raised or deferred while the queue had no room for its kind. That event is gone; the rest of the call was done.
     QueueFull {
-        /// How many events the queue holds.
+        /// How many events of that kind the queue holds.
         capacity: usize,
     },
     /// `set_state` named a state that has parameters, or that lies inside one.

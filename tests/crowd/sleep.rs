@@ -60,7 +60,7 @@ impl Cats {
 #[test]
 fn a_sleeper_gets_no_turn_until_the_very_tick_in_which_its_timer_ends() {
     let hour = Duration::from_secs(3600);
-    let cases = [(ms(10), 100), (ms(16), 5000), (Duration::from_nanos(1), 700), (ms(20_000), 9), (hour, 300)];
+    let cases = [(ms(10), 100), (ms(16), 5000), (Duration::from_nanos(1001), 700), (ms(20_000), 9), (hour, 300)];
     for (dt, ticks) in cases {
         let mut cats = Cats::napping(dt * ticks);
         assert_eq!((cats.tick(dt, ticks - 1), cats.crowd.sleepers()), (0, 1));
@@ -74,7 +74,7 @@ fn the_waking_tick_has_its_own_dt() {
     let mut cats = Cats::napping(ms(100));
     cats.tick(ms(30), 3);
     cats.tick(ms(17), 2);
-    assert_eq!(cats.log(), &[("wake", ms(17), ms(107)), ("step", ms(17), ms(17))]);
+    assert_eq!(cats.log(), &[("wake", ms(17), ms(107)), ("step", ms(17), ms(24))]);
 }
 
 #[test]

@@ -198,6 +198,18 @@ fn in_every_kind_each_transition_rolls_on_its_own_in_order() {
 }
 
 #[test]
+fn rounding_in_dt_does_not_cost_a_wait_a_cycle() {
+    let definition = machine("M", Kind::Inertial, [state("A").initial().latency(ms(100)), state("B")], &["A B go"]);
+    let (mut plain, mut observed) = (start(definition.clone()), start(definition));
+    let (dt, go) = (Duration::from_secs(1) / 60, Some(Tag::new("go")));
+    for expected in ["A", "A", "A", "A", "A", "A", "B"] {
+        plain.update(dt, |_| go).unwrap();
+        observed.observed(&mut fsm_runtime::observe::Recorder::new()).update(dt, |_| go).unwrap();
+        assert_eq!([plain.state().name(), observed.state().name()], [expected; 2]);
+    }
+}
+
+#[test]
 fn a_wait_does_not_roll_again() {
     let states = [state("A").initial().latency(ms(500)), state("B"), state("C")];
     let definition = machine("M", Kind::Inertial, states, &["A B go 30%", "A C go"]).probabilistic();

@@ -57,7 +57,7 @@ fn on_done_is_taken_in_the_call_that_reaches_a_final_child() {
 }
 
 #[test]
-fn a_flip_flop_names_its_loop_drops_raised_events_and_leaves_the_machine_usable() {
+fn a_flip_flop_names_its_loop_keeps_raised_events_and_leaves_the_machine_usable() {
     traced!(#[fsm(max_transitions = 4)] M(t) {
         OnEvent(U) { t.say("U"); }
         State Idle { transition A on T do { fsm.raise(U); }; }
@@ -67,7 +67,7 @@ fn a_flip_flop_names_its_loop_drops_raised_events_and_leaves_the_machine_usable(
     let mut run = Run::<M>::started();
     assert_eq!(run.send(T), r#"+A -A +B -B +A -A +B FlipFlop { states: ["B", "A"] }"#);
     assert_eq!(run.active(), "B");
-    assert_eq!(run.sends([V, U]), "-B|U");
+    assert_eq!(run.sends([V, U]), "U -B|U");
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn an_enclosing_parallel_state_still_offers_the_event() {
 }
 
 #[test]
-fn a_later_transition_out_is_dropped_once_a_child_has_moved() {
+fn a_later_child_may_leave_after_an_earlier_one_has_moved() {
     traced!(M(t) {
         Traced P {
             parallel;
@@ -79,7 +79,7 @@ fn a_later_transition_out_is_dropped_once_a_child_has_moved() {
         }
         Traced X {}
     });
-    assert_eq!(Run::<M>::started().sends([T, T]), "-B1 +B2|-C1 -C -B2 -B -P +X");
+    assert_eq!(Run::<M>::started().send(T), "-B1 +B2 -C1 -C -B2 -B -P +X");
 }
 
 #[test]

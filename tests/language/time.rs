@@ -73,7 +73,7 @@ fn on_every_runs_at_most_a_thousand_times_in_a_tick() {
 }
 
 #[test]
-fn each_state_has_its_own_clock_from_its_entry() {
+fn each_state_has_its_own_clock_from_the_moment_its_entry_came_due() {
     traced!(M(t) {
         State P {
             OnUpdate { t.say(fsm.time_in_state().as_millis()); }
@@ -81,7 +81,7 @@ fn each_state_has_its_own_clock_from_its_entry() {
             State B { OnUpdate { t.say(fsm.time_in_state().as_millis()); } }
         }
     });
-    assert_eq!(Run::<M>::started().ticks(3, 10), "10|20|30 10");
+    assert_eq!(Run::<M>::started().ticks(3, 10), "10|20|30 15");
 }
 
 #[test]

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use fsm_model::chart::{Id, ROOT};
 use fsm_model::layout::{Length, TimerKind, flag};
 use fsm_model::syntax::resolved::{Handler, Item, Line, TimeCode, TriggerCode};
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Index;
 use syn::spanned::Spanned;
 
+use super::lines::first_edge;
 use super::usage::{self, event_read_by, lines, requests};
 use super::{Expansion, generics, lint_levels, number};
 
@@ -22,6 +23,8 @@ struct Functions<'e, 'a> {
     /// What each function takes, and what it is passed, after its own parameters.
     params: TokenStream,
     args: TokenStream,
+    /// What one function passes to another.
+    inner_args: TokenStream,
 }
 
 /// The state whose code a function holds, and the innermost one whose data it sees.
@@ -40,8 +43,8 @@ impl Expansion<'_> {
                 Scope { state, data: Some(state), asks_about_itself: usage::asks_about_itself(self.body(state)) };
             functions.add_init(scope);
             functions.add_handlers(scope);
-            functions.add_lines(scope);
-            functions.add_actions(scope);
+            let actions = functions.add_actions(scope);
+            functions.add_lines(scope, &actions);
             functions.add_sub_machine(scope);
         }
         functions.finish()
@@ -74,6 +77,7 @@ impl<'e, 'a> Functions<'e, 'a> {
             let (name, ty) = (&param.name, &param.ty);
             quote!(#[allow(unused_variables)] #name: #ty)
         });
+        let names = context.clone().map(|param| &param.name);
         let args = context.enumerate().map(|(index, param)| {
             let span = Span::call_site().located_at(param.ty.span());
             let index = Index { index: index as u32, span };
@@ -89,13 +93,18 @@ impl<'e, 'a> Functions<'e, 'a> {
             count: 0,
             params: quote!(fsm: &mut __fsm::Fsm<'_, #machine>, #data_param #(#params),*),
             args: quote!(fsm, #data_arg #(#args),*),
+            inner_args: quote!(fsm, #data_arg #(#names),*),
         }
+    }
+
+    fn next_name(&self, hook: &str) -> Ident {
+        format_ident!("__fsm_{hook}_{}", self.count)
     }
 
     /// Declares a function for `hook`, and gives the expression that calls it.
     fn declare(&mut self, hook: &'static str, scope: Scope, code: &TokenStream) -> TokenStream {
         let expansion = self.expansion;
-        let name = format_ident!("__fsm_{hook}_{}", self.count);
+        let name = self.next_name(hook);
         self.count += 1;
         let Signature { params: own_params, args: own_args, generics: own_generics, result, .. } =
             signature(hook, expansion);
@@ -182,9 +191,22 @@ impl<'e, 'a> Functions<'e, 'a> {
         self.add_arm("before", &[number(scope.state)], &befores);
     }
 
-    /// Adds the groups of tests in which the first that matches wins.
-    fn add_lines(&mut self, scope: Scope) {
+    /// Adds the lists of tests. `actions` has the call of each line's `do` block, by its first edge.
+    fn add_lines(&mut self, scope: Scope, actions: &BTreeMap<usize, TokenStream>) {
         let expansion = self.expansion;
+        let mut added = Vec::new();
+        for hook in ["poll", "when"] {
+            let list: Vec<_> = lines(expansion.body(scope.state)).filter(|line| hook_of(line) == hook).collect();
+            if expansion.has_several_winners(&list) {
+                let bind = expansion.bind_data(scope.state, &quote!(return));
+                self.add(
+                    hook,
+                    Scope { data: None, ..scope },
+                    &expansion.list_with_several_winners(&list, &bind, actions),
+                );
+                added.push(hook);
+            }
+        }
         let mut groups: BTreeMap<&'static str, TokenStream> = BTreeMap::new();
         let mut samples = TokenStream::new();
         for item in &expansion.body(scope.state).items {
@@ -196,6 +218,7 @@ impl<'e, 'a> Functions<'e, 'a> {
                 }
                 Item::Handler(..) => continue,
                 Item::Defer(pattern) => ("offer", expansion.on_event(pattern, None, &quote!(fsm.__defer(); return;))),
+                Item::Line(line) if added.contains(&hook_of(line)) => continue,
                 Item::Line(line) => {
                     if let TriggerCode::When(condition) = &line.trigger {
                         samples.extend(expansion.sample(line, condition));
@@ -217,17 +240,20 @@ impl<'e, 'a> Functions<'e, 'a> {
         }
     }
 
-    fn add_actions(&mut self, scope: Scope) {
-        let expansion = self.expansion;
+    fn add_actions(&mut self, scope: Scope) -> BTreeMap<usize, TokenStream> {
+        let (expansion, mut calls) = (self.expansion, BTreeMap::new());
         for line in lines(expansion.body(scope.state)).filter(|line| line.by.is_none()) {
             let Some(action) = &line.action else { continue };
             let edges = requests(line).into_iter().map(|request| request.edge);
             let data = edges.clone().map(|edge| expansion.plan.routes[edge].domain).min();
             let fields = event_read_by(line).map(|pattern| expansion.bind_event(pattern));
             let action = expansion.code(action);
+            let (name, args) = (self.next_name("act"), &self.inner_args);
+            calls.insert(first_edge(line), quote!(#name(__fsm::None, #args)));
             let call = self.declare("act", Scope { data, ..scope }, &quote!(#fields #action;));
             self.add_arm("act", &edges.map(number).collect::<Vec<_>>(), &[call]);
         }
+        calls
     }
 
     fn add_sub_machine(&mut self, scope: Scope) {

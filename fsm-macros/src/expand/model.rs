@@ -1,17 +1,20 @@
 //! What the engine needs to know of a machine: its types and its sizes.
 
-use fsm_model::layout::flag;
-use fsm_model::syntax::resolved::Events;
+use std::collections::{BTreeMap, BTreeSet};
+
+use fsm_model::chart::Id;
+use fsm_model::layout::{flag, share};
+use fsm_model::syntax::resolved::{Events, Item};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{Expansion, generics, option};
+use super::{Expansion, generics, option, usage};
 
 /// The least `max_transitions` by default.
 const MIN_TRANSITIONS: usize = 10;
 
-/// The room for events that a generic sub-machine gets if it needs any, since an array's length cannot ask it.
-const GENERIC_SUB_ROOM: usize = 8;
+/// The room for held events that a generic sub-machine gets if it needs any, since an array's length cannot ask it.
+const GENERIC_SUB_HELD: usize = 8;
 
 impl Expansion<'_> {
     pub(super) fn model(&self) -> TokenStream {
@@ -53,6 +56,7 @@ impl Expansion<'_> {
             impl #params __fsm::Compiled for #machine #bounds {
                 type State = #state_enum;
                 type Mailbox = <<Self as __fsm::nested::Stores>::Wants as __fsm::PickMail<#event, __FSM_QUEUE, __FSM_HELD>>::Mailbox;
+                const ROOM: __fsm::Room = __FSM_ROOM.shared_by(<Self as __fsm::Model>::QUEUE);
 
                 #[inline(always)]
                 fn parts(&self) -> (&Self::Cells, &Self::Data, &Self::Mailbox) {
@@ -75,24 +79,26 @@ impl Expansion<'_> {
 
     /// The items of `Model` that say how much room the machine needs, and those that size its own mailbox.
     fn room_for_events(&self) -> (TokenStream, TokenStream) {
-        let (queue, queues, held) =
-            (option(self.header.queue.map(usize::from)), self.plan.uses & flag::QUEUES != 0, self.plan.held);
-        let room = |subs: &[&TokenStream], guesses: usize| {
-            let guesses = vec![GENERIC_SUB_ROOM; guesses];
-            let queues_of_subs = quote!(#(<#subs as __fsm::Model>::QUEUE,)* #(#guesses,)*);
-            let held = quote!(#held #(+ <#subs as __fsm::Model>::HELD)* #(+ #guesses)*);
-            (quote!(__fsm::queue_len(#queue, #queues, &[#queues_of_subs])), held)
-        };
+        let (queue, held) = (option(self.header.queue.map(usize::from)), self.plan.held);
         let subs: Vec<_> = self.data.sub_types().map(|(_, ty)| ty).collect();
         let (generic, plain): (Vec<_>, Vec<_>) = subs.iter().partition(|ty| generics::is_generic(&self.generics, ty));
-        let (needed_queue, needed_held) = room(&subs, 0);
-        let (known_queue, known_held) = room(&plain, 0);
-        let (own_queue, own_held) = room(&plain, generic.len());
+        let held = |subs: &[&TokenStream], guesses: usize| {
+            let guessed = guesses * GENERIC_SUB_HELD;
+            quote!(#held #(+ <#subs as __fsm::Model>::HELD)* + #guessed)
+        };
+        let (needed_held, known_held, own_held) = (held(&subs, 0), held(&plain, 0), held(&plain, generic.len()));
+        let needed_queue = self.queue_needs(None);
+        let known_queue = self.queue_needs(Some(quote!(NONE)));
+        let own_queue = self.queue_needs(Some(quote!(GUESSED)));
+        let needed_queue = match self.header.queue.map(usize::from) {
+            Some(asked) => quote!(__fsm::QueueNeeds { asked: #asked, ..#needed_queue }),
+            None => needed_queue,
+        };
 
         // An associated type may not name a private sub-machine, but a `where` clause may.
         // One clause names them all, since two on the same type, or on types that differ by a lifetime, are ambiguous.
         let all_generic = generic.iter().fold(quote!(()), |rest, ty| quote!((#ty, #rest)));
-        let own = quote!(__fsm::Wants<{ #known_queue + #known_held > 0 }>);
+        let own = quote!(__fsm::Wants<{ #known_queue.queues() || #known_held > 0 }>);
         let (wants, answer, asked) = if generic.is_empty() {
             (own, TokenStream::new(), TokenStream::new())
         } else {
@@ -102,11 +108,12 @@ impl Expansion<'_> {
         let params = generics::declare(&self.generics, &TokenStream::new(), &answer);
         let (machine, predicates) = (&self.machine, generics::predicates(&self.generics));
         let needs = quote! {
-            const QUEUE: __fsm::usize = #needed_queue;
+            const QUEUE: __fsm::QueueNeeds = #needed_queue;
             const HELD: __fsm::usize = #needed_held;
         };
         let sizes = quote! {
-            const __FSM_QUEUE: __fsm::usize = #own_queue;
+            const __FSM_ROOM: __fsm::Room = #own_queue.room(#queue);
+            const __FSM_QUEUE: __fsm::usize = __FSM_ROOM.total();
             const __FSM_HELD: __fsm::usize = #own_held;
             impl #params __fsm::nested::Stores for #machine
             where
@@ -116,6 +123,26 @@ impl Expansion<'_> {
             }
         };
         (needs, sizes)
+    }
+
+    /// What the machine asks of the queue. A generic sub-machine's needs are the constant `stand_in`, if that is given.
+    fn queue_needs(&self, stand_in: Option<TokenStream>) -> TokenStream {
+        let bodies = &self.inline.bodies;
+        let raises: usize = bodies.iter().map(usage::count_raises).sum();
+        let repeats = self.plan.timers.iter().any(|timer| timer.raises);
+        let defers = bodies.iter().flat_map(|body| &body.items).any(|item| matches!(item, Item::Defer(_)));
+        let mut hosts_by_type: BTreeMap<String, (&TokenStream, BTreeSet<Id>)> = BTreeMap::new();
+        for (host, ty) in self.data.sub_types() {
+            hosts_by_type.entry(ty.to_string()).or_insert((ty, BTreeSet::new())).1.insert(host);
+        }
+        let subs = hosts_by_type.values().map(|(ty, hosts)| {
+            let copies = share(&self.plan.nodes, |node| usize::from(hosts.contains(&node.id))).total;
+            match stand_in.as_ref().filter(|_| generics::is_generic(&self.generics, ty)) {
+                Some(constant) => quote!(.with(__fsm::QueueNeeds::#constant, #copies)),
+                None => quote!(.with(<#ty as __fsm::Model>::QUEUE, #copies)),
+            }
+        });
+        quote!(__fsm::QueueNeeds { raises: #raises, repeats: #repeats, defers: #defers, asked: 0 } #(#subs)*)
     }
 
     fn sub_machine_methods(&self) -> Option<TokenStream> {

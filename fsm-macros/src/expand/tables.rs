@@ -34,10 +34,10 @@ fn rows<const N: usize>(rows: impl Iterator<Item = [u128; N]>) -> TokenStream {
 }
 
 fn timer(timer: &Timer) -> TokenStream {
-    let (kind, elapsed) = (format_ident!("{}", format!("{:?}", timer.kind)), timer.elapsed);
+    let (kind, elapsed, raises) = (format_ident!("{}", format!("{:?}", timer.kind)), timer.elapsed, timer.raises);
     let length = match timer.length {
         Length::Fixed(nanos) => quote!(__fsm::layout::Length::Fixed(#nanos)),
         Length::Computed(cell) => quote!(__fsm::layout::Length::Computed(#cell)),
     };
-    quote!(__fsm::layout::Timer { kind: __fsm::layout::TimerKind::#kind, elapsed: #elapsed, length: #length })
+    quote!(__fsm::layout::Timer { kind: __fsm::layout::TimerKind::#kind, elapsed: #elapsed, length: #length, raises: #raises })
 }

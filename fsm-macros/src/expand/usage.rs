@@ -1,10 +1,10 @@
 //! What each state's code asks of the runtime, so that a machine stores and compiles nothing else.
 
 use fsm_model::layout::flag::{self, Flags};
-use fsm_model::layout::{Needs, Plan};
+use fsm_model::layout::{Needs, Period, Plan};
 use fsm_model::syntax::resolved::{
-    Alternative, Body, Call, ChanceCode, Code, Goal, Handler, Inline, Item, Line, Pattern, Piece, Request, TimeCode,
-    TriggerCode,
+    Alternative, Body, Call, ChanceCode, Code, Events, Goal, Handler, Inline, Item, Line, Pattern, Piece, Request,
+    TimeCode, TriggerCode,
 };
 
 pub(super) fn plan(inline: &Inline) -> Plan {
@@ -14,7 +14,8 @@ pub(super) fn plan(inline: &Inline) -> Plan {
             edge_flags[request.edge] = flag::ACTS | if event_read_by(line).is_some() { flag::READS_EVENT } else { 0 };
         }
     }
-    Plan::new(inline.draft.chart(), |id| needs(&inline.bodies[usize::from(id)]), |edge| edge_flags[edge])
+    let has_events = !matches!(inline.events, Events::None);
+    Plan::new(inline.draft.chart(), |id| needs(&inline.bodies[usize::from(id)], has_events), |edge| edge_flags[edge])
 }
 
 pub(super) fn lines(body: &Body) -> impl Iterator<Item = &Line> {
@@ -47,18 +48,34 @@ pub(super) fn asks_about_itself(body: &Body) -> bool {
     asks
 }
 
-pub(super) fn needs(body: &Body) -> Needs {
-    let mut needs = Needs::default();
+/// How many calls of `fsm.raise` a state has.
+pub(super) fn count_raises(body: &Body) -> usize {
+    let mut count = 0;
+    each_piece(body, &mut |piece| count += usize::from(is_raise(piece)));
+    count
+}
+
+fn is_raise(piece: &Piece) -> bool {
+    matches!(piece, Piece::Call(_, Call::Raise(..)))
+}
+
+fn needs(body: &Body, has_events: bool) -> Needs {
+    let mut needs = Needs { raises: has_events && body.sub_machine.is_some(), ..Needs::default() };
     if !body.params.is_empty() || !body.locals.is_empty() {
         needs.flags |= flag::DATA | flag::INIT;
     }
     for item in &body.items {
         needs.flags |= item_flags(item);
-        if let Item::Handler(Handler::Every(time), _) = item {
-            needs.periods.push(if let TimeCode::Fixed(period) = time { Some(*period) } else { None });
+        if let Item::Handler(Handler::Every(time), block) = item {
+            let (length, mut raises) = (if let TimeCode::Fixed(period) = time { Some(*period) } else { None }, false);
+            each_piece_in(vec![block], &mut |piece| raises |= is_raise(piece));
+            needs.periods.push(Period { length, raises });
         }
     }
-    each_piece(body, &mut |piece| needs.flags |= piece_flags(piece));
+    each_piece(body, &mut |piece| {
+        needs.flags |= piece_flags(piece);
+        needs.raises |= is_raise(piece);
+    });
     needs
 }
 
@@ -119,6 +136,10 @@ fn each_piece(body: &Body, visit: &mut dyn FnMut(&Piece)) {
             Item::Defer(_) => {}
         }
     }
+    each_piece_in(codes, visit);
+}
+
+fn each_piece_in(mut codes: Vec<&Code>, visit: &mut dyn FnMut(&Piece)) {
     while let Some(code) = codes.pop() {
         for piece in &code.0 {
             visit(piece);

@@ -36,7 +36,7 @@ flags! { 0;
     BEFORE,
     /// It has `OnEvent`, `defer` or `on` lines.
     OFFER,
-    /// It has `when` lines.
+    /// It has `when` lines. Their routes have this flag too.
     WHEN,
     /// It has polled, `after` or `every` lines.
     POLL,
@@ -63,7 +63,7 @@ flags! { 21;
     ASKS,
     /// It has a clock or a timer that runs.
     TIMED,
-    /// It has `every` lines.
+    /// It has `every` lines. Their routes have this flag too.
     EVERY,
     /// It has a latency.
     LATENCY,
@@ -138,11 +138,19 @@ flags! { 46;
     RENEWS,
     /// An entry, resumption or completion asks for it.
     CHAINED,
-    /// Its line has a bit: the last value of a `when`, or whether an `after` is spent.
+    /// Its line has a bit that says whether its `when` or `after` is used up. Under a latency, the next bit says
+    /// that it has asked in vain, and asks again once no request waits.
     LATCHED,
 }
 
-flags! { 63;
+flags! { 60;
+    /// The state has `after` lines, or the route is of one.
+    AFTER,
+    /// The route is of an `after` line with no `if`, `chance` or latency. The state has a timer or a sub-machine,
+    /// and another such line may exit or suspend it.
+    DEADLINE,
+    /// The state may pass over a timer that has ended, so it counts the time since its lines were last tested.
+    HOLDS_BACK,
     /// While the state is active, every tick has work to do: in it, above it or below it.
     RESTLESS,
 }

@@ -7,6 +7,8 @@
 //! it through finite and fuzzy regions. One word, its *cursor*, holds its innermost entered state.
 //! A word that holds a state holds its id plus one, so that zero means none.
 
+#[cfg(feature = "alloc")]
+mod deadlines;
 pub mod flag;
 mod packed;
 #[cfg(feature = "alloc")]
@@ -15,7 +17,7 @@ mod plan;
 pub(crate) mod routes;
 
 #[cfg(feature = "alloc")]
-pub use plan::{Needs, Plan, Shares, share};
+pub use plan::{Needs, Period, Plan, Shares, share};
 
 use crate::chart::Id;
 use flag::Flags;
@@ -29,6 +31,21 @@ pub const BUSY_WORD: usize = 1;
 #[inline(always)]
 pub const fn nanos(duration: core::time::Duration) -> u64 {
     duration.as_secs().saturating_mul(1_000_000_000).saturating_add(duration.subsec_nanos() as u64)
+}
+
+/// The most that [`tolerance`] gives.
+pub const MAX_TOLERANCE: u64 = 1_000_000;
+
+/// How near its end a timer of this length has ended. A `dt` is cut to whole nanoseconds, so up to a thousand ticks
+/// a second lose less than a millionth of their time.
+#[inline(always)]
+pub const fn tolerance(length: u64) -> u64 {
+    match length {
+        ..2000 => length / 2,
+        2000..1_000_000_000 => 1000,
+        1_000_000_000..1_000_000_000_000 => length / 1_000_000,
+        _ => MAX_TOLERANCE,
+    }
 }
 
 /// The tables of one machine.
@@ -71,7 +88,7 @@ pub struct Node {
     pub cursor: u32,
     /// The words that its entry clears. See [`Node::pending_word`] and the methods after it.
     pub words: Run,
-    /// Its running times: its clock first, if it has one. Its computed lengths follow them.
+    /// Its running times: its clock first, if it has one, and [`Node::untested_time`] last. Its computed lengths follow them.
     pub times: Run,
     /// Its rows in [`Layout::timers`].
     pub timers: Run,
@@ -125,6 +142,8 @@ pub struct Timer {
     pub elapsed: u32,
     /// How long it is.
     pub length: Length,
+    /// Whether its periods may raise events.
+    pub raises: bool,
 }
 
 /// What a [`Timer`] is for.
@@ -218,6 +237,12 @@ impl Node {
     #[inline(always)]
     pub const fn latch_word(&self) -> usize {
         self.region_word() + self.has(flag::STACK | flag::SUB) as usize
+    }
+
+    /// The cell with the time for which its lines have yet to be tested, if it has [`flag::HOLDS_BACK`].
+    #[inline(always)]
+    pub const fn untested_time(&self) -> u32 {
+        self.times.start + self.times.len - 1
     }
 }
 

@@ -4,7 +4,7 @@ use alloc::{vec, vec::Vec};
 use core::time::Duration;
 
 use super::flag::{self, Flags};
-use super::{Layout, Length, Node, Route, Run, Timer, TimerKind, nanos, routes};
+use super::{Layout, Length, Node, Route, Run, Timer, TimerKind, deadlines, nanos, routes};
 use crate::chart::{Caller, Chart, Edge, History, Id, ROOT, Region, Time, Trigger, Weight};
 
 /// What a state's code needs that its chart does not show.
@@ -12,8 +12,19 @@ use crate::chart::{Caller, Chart, Edge, History, Id, ROOT, Region, Time, Trigger
 pub struct Needs {
     /// The flags up to [`flag::CLOCK`] that its handlers call for.
     pub flags: Flags,
-    /// The period of each `OnEvery`; `None` for a computed one.
-    pub periods: Vec<Option<Duration>>,
+    /// Each `OnEvery`.
+    pub periods: Vec<Period>,
+    /// Whether its code, or its sub-machine, may raise events.
+    pub raises: bool,
+}
+
+/// What the plan needs to know of an `OnEvery`.
+#[derive(Clone, Copy, Debug)]
+pub struct Period {
+    /// Its length; `None` for a computed one.
+    pub length: Option<Duration>,
+    /// Whether it may raise events.
+    pub raises: bool,
 }
 
 /// The tables of a machine, and how much memory an instance needs.
@@ -84,7 +95,9 @@ impl Plan {
     pub fn new<Text>(chart: Chart<'_, Text>, needs: impl Fn(Id) -> Needs, edge_flags: impl Fn(usize) -> Flags) -> Self {
         let routes = (0..chart.edges.len()).map(|index| routes::route(chart, index, edge_flags(index))).collect();
         let mut plan = Self { routes, ..Self::default() };
-        let extras: Vec<_> = chart.ids().map(|id| plan.add_state(chart, id, &needs(id))).collect();
+        let needs: Vec<_> = chart.ids().map(needs).collect();
+        let extras: Vec<_> = chart.ids().map(|id| plan.add_state(chart, id, &needs)).collect();
+        deadlines::mark(&mut plan.nodes, &plan.routes);
         plan.add_priorities(chart);
         plan.raise_flags();
         plan.spread_restlessness(chart);
@@ -105,11 +118,12 @@ impl Plan {
         self.nodes.iter().map(|node| node.flags).chain(routes).fold(0, |all, flags| all | flags)
     }
 
-    fn add_state<Text>(&mut self, chart: Chart<'_, Text>, id: Id, needs: &Needs) -> Extras {
+    fn add_state<Text>(&mut self, chart: Chart<'_, Text>, id: Id, needs: &[Needs]) -> Extras {
         let state = chart.state(id);
         let parent = self.nodes.get(usize::from(state.parent));
         let edges = chart.edges_of(id);
-        let mut flags = needs.flags | own_flags(chart, id);
+        let mut flags = needs[usize::from(id)].flags | own_flags(chart, id);
+        flags |= when(routes::may_hold_back(chart, id, &self.routes[edges.clone()]), flag::HOLDS_BACK);
         flags =
             edges.clone().fold(flags, |all, index| all | edge_flags(chart, &chart.edges[index], &self.routes[index]));
         if flags & (flag::CHAINS | flag::LATENCY) == 0 {
@@ -149,12 +163,14 @@ impl Plan {
     }
 
     /// Adds the state's timers and latches, numbering their cells from zero.
-    fn add_timers<Text>(&mut self, chart: Chart<'_, Text>, node: &mut Node, needs: &Needs) -> Extras {
+    fn add_timers<Text>(&mut self, chart: Chart<'_, Text>, node: &mut Node, needs: &[Needs]) -> Extras {
         let state = chart.state(node.id);
         let fuzzy_period = if let Region::Fuzzy { every } = &state.region { every.as_ref() } else { None };
-        let mut wanted: Vec<_> = state.latency.iter().map(|time| (TimerKind::Latency, fixed(time))).collect();
-        wanted.extend(fuzzy_period.map(|time| (TimerKind::FuzzyStep, fixed(time))));
-        wanted.extend(needs.periods.iter().map(|&period| (TimerKind::OnEvery, period)));
+        let (own, below) = (&needs[usize::from(node.id)], &needs[usize::from(node.id) + 1..usize::from(node.end)]);
+        let mut wanted: Vec<_> = state.latency.iter().map(|time| (TimerKind::Latency, fixed(time), false)).collect();
+        let step = |time| (TimerKind::FuzzyStep, fixed(time), below.iter().any(|inner| inner.raises));
+        wanted.extend(fuzzy_period.map(step));
+        wanted.extend(own.periods.iter().map(|period| (TimerKind::OnEvery, period.length, period.raises)));
 
         let mut extras = Extras::default();
         let mut previous: Option<Route> = None;
@@ -166,10 +182,10 @@ impl Plan {
             }
             route.timer = (self.timers.len() + wanted.len()) as u32;
             route.latch = extras.latches;
-            extras.latches += u16::from(route.has(flag::LATCHED));
+            extras.latches += u16::from(route.has(flag::LATCHED)) << u16::from(state.latency.is_some());
             match &chart.edges[index].trigger {
-                Trigger::After(time) => wanted.push((TimerKind::After, fixed(time))),
-                Trigger::Every(time) => wanted.push((TimerKind::Every, fixed(time))),
+                Trigger::After(time) => wanted.push((TimerKind::After, fixed(time), false)),
+                Trigger::Every(time) => wanted.push((TimerKind::Every, fixed(time), false)),
                 _ => {}
             }
             previous = Some(*route);
@@ -177,16 +193,18 @@ impl Plan {
 
         node.timers = Run { start: self.timers.len() as u32, len: wanted.len() as u32 };
         node.times.len = u32::from(node.has(flag::CLOCK));
-        for (kind, length) in wanted {
+        for (kind, length, raises) in wanted {
             let elapsed = if kind == TimerKind::After { 0 } else { node.times.len };
             node.times.len += u32::from(kind != TimerKind::After);
             self.timers.push(Timer {
                 kind,
                 elapsed,
                 length: length.map_or(Length::Computed(extras.computed), |length| Length::Fixed(nanos(length))),
+                raises,
             });
             extras.computed += u32::from(length.is_none());
         }
+        node.times.len += u32::from(node.has(flag::HOLDS_BACK));
         node.flags |= when(node.times.len > 0, flag::TIMED | flag::CELLS) | when(extras.computed > 0, flag::INIT);
         extras
     }
@@ -330,7 +348,7 @@ fn edge_flags<Text>(chart: Chart<'_, Text>, edge: &Edge<Text>, route: &Route) ->
     let trigger = match edge.trigger {
         Trigger::Polled if edge.moves_membership() => flag::BY,
         Trigger::Polled => flag::POLL | flag::RESTLESS,
-        Trigger::After(_) => flag::POLL | flag::CLOCK,
+        Trigger::After(_) => flag::POLL | flag::CLOCK | flag::AFTER,
         Trigger::Every(_) => flag::POLL | flag::EVERY,
         Trigger::When(_) => flag::WHEN,
         Trigger::Event(_) | Trigger::Call(Caller::Event(_)) => flag::OFFER,

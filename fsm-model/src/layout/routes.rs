@@ -16,6 +16,10 @@ pub(super) fn route<Text>(chart: Chart<'_, Text>, index: usize, flags: Flags) ->
     if !is_event && domain == source && matches!(edge.target, Target::State(_) | Target::Clear(_)) {
         flags |= flag::HOLDS;
     }
+    let is_sure = edge.guard.is_none() && edge.chance.is_none() && chart.state(source).latency.is_none();
+    if is_sure && flags & (flag::AFTER | flag::STAY) == flag::AFTER {
+        flags |= flag::DEADLINE;
+    }
     if needs_latch(chart, edge, flags) {
         flags |= flag::LATCHED;
     }
@@ -65,8 +69,29 @@ fn trigger_flags<Text>(trigger: &Trigger<Text>) -> Flags {
     match trigger {
         Trigger::Polled | Trigger::Call(Caller::Update) => flag::RENEWS,
         Trigger::Enter | Trigger::Done | Trigger::Call(Caller::Enter | Caller::Resume) => flag::CHAINED,
+        Trigger::When(_) => flag::WHEN,
+        Trigger::After(_) => flag::AFTER,
+        Trigger::Every(_) => flag::EVERY,
         _ => 0,
     }
+}
+
+/// Whether a timer of the state may have ended on a tick that leaves the state active.
+pub(super) fn may_hold_back<Text>(chart: Chart<'_, Text>, state: Id, routes: &[Route]) -> bool {
+    let any = |flags| routes.iter().any(|route| route.has(flags));
+    if chart.state(state).latency.is_some() {
+        return any(flag::AFTER | flag::EVERY | flag::REFUSABLE);
+    }
+    let holds_back = |route: &Route| {
+        let edge = &chart.edges[route.index as usize];
+        let may_stay = route.has(flag::STAY | flag::INWARD | flag::BY_STACK | flag::BY_CREDIT);
+        match edge.trigger {
+            Trigger::After(_) => may_stay || edge.guard.is_some(),
+            Trigger::Polled => may_stay && !edge.moves_membership(),
+            _ => false,
+        }
+    };
+    any(flag::EVERY) || (any(flag::AFTER) && routes.iter().any(holds_back))
 }
 
 /// An `after` line that is sure to exit its state has nothing to remember.

@@ -140,7 +140,7 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
     #[inline(always)]
     fn moves_unasked(&mut self, owner: &Node, state: &Node, is_idle: bool) -> bool {
         if state.has(flag::LATENCY) {
-            return self.review_wait::<Any, Any>(state.id, state.id).verdict == Verdict::Transitioned;
+            return self.review_wait::<Any, Any>(state.id, state.id, u64::MAX).verdict == Verdict::Transitioned;
         }
         let pops = is_idle && owner.has(flag::STACK) && self.fsm.view().under(state).is_some();
         if pops {
@@ -177,7 +177,7 @@ impl<'r, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, '_, V, O> {
     /// Hands the engine a request by `state`.
     #[inline(always)]
     pub(super) fn follow(&mut self, state: &Node, route: u32) -> Verdict {
-        self.fsm.request = route;
+        (self.fsm.request, self.fsm.timing.late) = (route, 0);
         self.answer::<Any, Any, false>(state.id, None).verdict
     }
 

@@ -8,12 +8,13 @@ use fsm_model::layout::{BUSY_WORD, Layout, ROOT_CURSOR, flag};
 use super::entry::Mode;
 use super::mail::{Letter, Status};
 use super::tick::Tick;
+use super::time::Timing;
 use super::view::STOPPED;
-use super::{Any, Compiled, Fsm, Handlers, Memory, Model, Packed, Post, Reply, Run, Verdict, View, Watch};
+use super::{Any, Compiled, Fsm, Handlers, Mail, Memory, Model, Packed, Post, Reply, Run, Verdict, View, Watch};
 use crate::error::Trail;
 use crate::{Error, Outcome, StateEnum};
 
-/// The most raised events that one call handles.
+/// The most raised events that one call handles, unless its queue is very long.
 const MAX_RAISED: u32 = 1000;
 
 /// The flags of a machine that may store events.
@@ -39,7 +40,8 @@ pub(crate) fn open<'a, M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
     observer: &'a mut O,
 ) -> Run<'a, M, C, O> {
     let (cells, data, mailbox) = machine.parts_mut();
-    Run { fsm: Fsm::new(const { layout::<M>() }, cells, mailbox.mail(), dt), data, context: Some(context), observer }
+    let mail = Mail { room: M::ROOM, ..mailbox.mail() };
+    Run { fsm: Fsm::new(const { layout::<M>() }, cells, mail, dt), data, context: Some(context), observer }
 }
 
 /// One tick.
@@ -79,15 +81,13 @@ fn wake_and_process<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
     let Some(context) = context else { return Ok(()) };
     let mut run = open(machine, dt, context, observer);
     let is_starting = O::IS_ACTIVE && run.fsm.word(ROOT_CURSOR) == 0;
-    let is_running = run.wake_and_drain();
+    let woken = run.wake_and_drain();
     if is_starting {
         // The first states are entered before this tick's time passes.
         run.report_tick();
     }
-    if is_running {
-        run.tick();
-    }
-    run.finish()
+    run.tick();
+    woken.and(run.finish())
 }
 
 /// One event.
@@ -118,8 +118,9 @@ fn wake_and_send<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
 ) -> Result<Outcome, Error> {
     let Some(context) = context else { return Ok(Outcome::Ignored) };
     let mut run = open(machine, Duration::ZERO, context, observer);
-    let verdict = if run.wake_and_drain() { run.show_later(&event, true) } else { None };
-    run.finish_send(event, verdict.unwrap_or(Verdict::Ignored))
+    let woken = run.wake_and_drain();
+    let verdict = run.show_later(&event, true).unwrap_or(Verdict::Ignored);
+    woken.and(run.finish_send(event, verdict))
 }
 
 /// A transition forced from outside.
@@ -130,13 +131,14 @@ pub fn set_state<M: Compiled + Handlers<C>, C, O: Watch + ?Sized>(
     observer: &mut O,
 ) -> Result<(), Error> {
     let mut run = open(machine, Duration::ZERO, context, observer);
-    if run.wake_and_drain() {
+    let woken = run.wake_and_drain();
+    if run.fsm.view().is_running() {
         match M::NAMES.lineage(state.id()).map(|id| M::NAMES.state(id)).find(|state| state.has_params) {
             Some(state) => run.fsm.fault = Some(Error::NeedsArguments { state: state.name }),
             None => run.force(state.id()),
         }
     }
-    run.finish_cold()
+    woken.and(run.finish_cold())
 }
 
 /// Enters the initial states, unless the machine is running.
@@ -240,13 +242,13 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         }
     }
 
-    /// Like [`Run::wake`], and says whether the call's own work can follow.
-    fn wake_and_drain(&mut self) -> bool {
+    /// Like [`Run::wake`], and handles the events that wait. A flip-flop is handed back, so that the call's own work can follow.
+    fn wake_and_drain(&mut self) -> Result<(), Error> {
         self.wake();
         if uses!(M, MAIL) {
             self.drain();
         }
-        self.fsm.view().is_running() && !self.fsm.is_aborted()
+        self.fsm.fault.take_if(|fault| matches!(fault, Error::FlipFlop { .. })).map_or(Ok(()), Err)
     }
 
     pub(crate) fn start(&mut self, mode: Mode) {
@@ -323,23 +325,24 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     /// Handles the raised events, and the deferred ones that a transition has made ready.
     #[inline(never)]
     fn drain(&mut self) {
-        let mut raised = 0;
+        let (mut raised, limit) = (0, MAX_RAISED.max(2 * u32::from(self.fsm.mail.room.raised)));
+        self.fsm.timing = Timing::ON_TIME;
         let mut trail = Trail::of_events(M::NAMES);
         loop {
             if core::mem::take(&mut self.fsm.has_moved) {
                 self.fsm.mail.wake_deferred();
             }
             if self.fsm.is_aborted() {
-                return self.fsm.mail.drop_raised();
+                return;
             }
             let Some((place, Letter { event, status })) = self.fsm.mail.take_due() else { return };
             raised += u32::from(status == Status::Raised);
-            if raised > MAX_RAISED - Trail::CAPACITY as u32 {
+            if raised > limit - Trail::CAPACITY as u32 {
                 trail.push(self.fsm.innermost());
             }
-            if raised > MAX_RAISED {
+            if raised > limit {
                 self.fsm.fault = Some(trail.into_error());
-                continue;
+                return self.fsm.mail.drop_raised();
             }
             let verdict = self.show_later(&event, status == Status::Raised).unwrap_or(Verdict::Ignored);
             self.file(event, verdict, place);

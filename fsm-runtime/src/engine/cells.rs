@@ -12,7 +12,7 @@ pub trait Memory {
     /// The arguments of any of its states.
     type Args;
     /// A copy of its words.
-    type Words: AsRef<[u16]>;
+    type Words: AsRef<[u16]> + AsMut<[u16]>;
 
     /// Cursors, latches, credits and the like.
     fn words(&self) -> &[u16];

@@ -37,6 +37,12 @@ impl<M: Model> Fsm<'_, M> {
         }
     }
 
+    /// Notes when in this tick a final state was reached, or a sub-machine was done.
+    #[inline(always)]
+    pub(super) fn note_finish(&mut self) {
+        self.timing.latest_finish = self.timing.latest_finish.min(self.timing.late);
+    }
+
     /// Has the `on done` lines tested of a state, and of the parallel states that it may complete.
     pub(super) fn note_done(&mut self, state: Id) {
         let mut node = self.layout().node(state);
@@ -111,7 +117,8 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized, L: Place<M>, P: Place<M>> Follow<M> f
             return;
         }
         chain.count += 1;
-        if !route.has(flag::BY_STACK | flag::BY_CREDIT) {
+        let steers = has!(W, route, flag::INWARD) && run.fsm.steered_child(route.source, route.target).is_some();
+        if !route.has(flag::BY_STACK | flag::BY_CREDIT) && !steers {
             run.fsm.note_turn(run.fsm.layout().node(route.domain));
         }
         run.take::<L, P, W, true>(leaf, index, None);
@@ -178,6 +185,9 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         } else {
             *word = 0;
             if has!(P, node, flag::ON_DONE) && self.fsm.view().is_done(node) {
+                if has!(P, node, flag::PARALLEL) {
+                    self.fsm.timing.late = self.fsm.timing.late.min(self.fsm.timing.latest_finish);
+                }
                 call!(self, on_done(node.id));
             }
         }

@@ -155,11 +155,12 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         let node = node!(self, P, state);
         if has!(P, node, flag::CELLS) {
             self.fsm.cells.words_mut()[node.words.range()].fill(0);
-            self.fsm.cells.times_mut()[node.times.range()].fill(Packed(0));
+            self.fsm.cells.times_mut()[node.times.range()].fill(Packed(self.fsm.timing.late));
         }
         if const { M::LOAD_CELLS.is_some() } {
             self.fsm.forget_overdue(node.id);
         }
+        self.fsm.note_new(node, node.depth);
         if has!(P, node, flag::INIT) {
             call!(self, init(node.id));
         }
@@ -188,8 +189,11 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         if has!(P, node, flag::REMEMBERED) {
             *self.fsm.word_mut(node!(self, P::Parent, node.parent).last as usize) = node.id + 1;
         }
-        if uses!(M, flag::ON_DONE) && has!(P, node, flag::FINAL) {
-            self.aside::<P, _>(|run| run.fsm.note_done(node.parent));
+        if has!(P, node, flag::FINAL) {
+            self.fsm.note_finish();
+            if uses!(M, flag::ON_DONE) {
+                self.aside::<P, _>(|run| run.fsm.note_done(node.parent));
+            }
         }
     }
 

@@ -6,6 +6,7 @@ use fsm_model::chart::{Id, ROOT};
 use fsm_model::layout::{Layout, Node, Route, flag};
 
 use super::mail::{Letter, Status};
+use super::time::Timing;
 use super::{Compiled, Flow, Mail, Memory, Model, Verdict, View, time};
 use crate::{Error, StateEnum, Stream};
 
@@ -34,8 +35,9 @@ pub struct Fsm<'a, M: Model> {
     /// The state whose tick or offer a transition interrupts, and how much of its lineage has exited since.
     pub(crate) origin: Id,
     pub(crate) cut: Flow,
-    /// A transition that turns above this depth is dropped.
-    pub(crate) shield: u8,
+    pub(crate) timing: Timing,
+    /// By the word of each track's cursor, what has been entered since a transition left states to tick. See `steering`.
+    pub(crate) new_depths: Option<<M::Cells as Memory>::Words>,
     /// The words as a parallel state found them.
     pub(crate) snapshot: Option<<M::Cells as Memory>::Words>,
     /// The words as they were when this sub-machine last stopped, while it resumes.
@@ -51,6 +53,8 @@ pub struct Fsm<'a, M: Model> {
 pub(super) struct Notes<M: Model> {
     args: Option<Args<M>>,
     snapshot: Option<<M::Cells as Memory>::Words>,
+    new_depths: Option<<M::Cells as Memory>::Words>,
+    timing: Timing,
     ends: (Id, Id),
     cut: Flow,
     is_unsettled: bool,
@@ -65,7 +69,7 @@ impl<M: Model> Fsm<'_, M> {
         self.dt
     }
 
-    /// How long this state has been active.
+    /// How long this state has been active. After a timed transition, it counts from the moment that came due.
     #[inline(always)]
     pub fn time_in_state(&self) -> Duration {
         time::duration(self.time(self.layout().node(self.state).times.start))
@@ -158,7 +162,8 @@ impl<'a, M: Model> Fsm<'a, M> {
             ends: (ROOT, ROOT),
             origin: ROOT,
             cut: Flow::ON,
-            shield: 0,
+            timing: Timing::ON_TIME,
+            new_depths: None,
             snapshot: None,
             recall: None,
             is_unsettled: false,
@@ -176,7 +181,8 @@ impl<'a, M: Model> Fsm<'a, M> {
             ends: self.ends,
             origin: self.origin,
             cut: self.cut,
-            shield: self.shield,
+            timing: self.timing,
+            new_depths: self.new_depths.take(),
             snapshot: self.snapshot.take(),
             recall: self.recall,
             is_unsettled: self.is_unsettled,
@@ -188,8 +194,8 @@ impl<'a, M: Model> Fsm<'a, M> {
 
     #[inline(always)]
     pub(super) fn into_notes(self) -> Notes<M> {
-        let Self { args, snapshot, ends, cut, is_unsettled, has_moved, fault, .. } = self;
-        Notes { args, snapshot, ends, cut, is_unsettled, has_moved, fault }
+        let Self { args, snapshot, new_depths, timing, ends, cut, is_unsettled, has_moved, fault, .. } = self;
+        Notes { args, snapshot, new_depths, timing, ends, cut, is_unsettled, has_moved, fault }
     }
 
     /// Takes back what a copy has changed. What the machine cannot change stays a constant.
@@ -201,6 +207,15 @@ impl<'a, M: Model> Fsm<'a, M> {
         }
         if uses!(M, flag::READS_STATES) {
             self.snapshot = notes.snapshot;
+        }
+        if Self::MAY_SPARE_STATES {
+            self.new_depths = notes.new_depths;
+        }
+        if uses!(M, flag::FINAL | flag::SUB) {
+            self.timing.latest_finish = notes.timing.latest_finish;
+        }
+        if uses!(M, flag::QUEUES | flag::SUB) {
+            self.timing.past_owed_period = notes.timing.past_owed_period;
         }
         if uses!(M, flag::CHAINS | flag::SUB | flag::QUEUES) {
             (self.is_unsettled, self.fault) = (notes.is_unsettled, notes.fault);
@@ -270,8 +285,9 @@ impl<'a, M: Model> Fsm<'a, M> {
 
     #[inline(always)]
     pub(super) fn post(&mut self, index: usize, letter: Letter<M::Event>) {
+        let capacity = self.mail.capacity(letter.status == Status::Raised);
         if !self.mail.lend().insert(index, letter) {
-            self.fault = self.fault.or(Some(Error::QueueFull { capacity: self.mail.queue.len() }));
+            self.fault = self.fault.or(Some(Error::QueueFull { capacity }));
         }
     }
 

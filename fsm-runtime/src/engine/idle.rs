@@ -100,6 +100,7 @@ impl<M: Compiled> Rest<'_, M> {
         if has!(P, node, flag::TIMED) {
             if let Some(missed) = self.missed {
                 self.fsm.advance(node, missed);
+                self.fsm.note_tested(node, 0);
                 if has!(P, node, flag::LATENCY) {
                     self.fsm.age_wait(node);
                 }
@@ -113,14 +114,16 @@ impl<M: Compiled> Rest<'_, M> {
 
     #[inline(always)]
     fn time_left(&self, node: &Node, timer: &Timer, index: u32) -> u64 {
-        let (elapsed, length) = (self.fsm.time(timer.elapsed), self.fsm.length(timer));
+        let (elapsed, end) = (self.fsm.time(timer.elapsed), self.fsm.end(timer));
         match timer.kind {
             _ if self.fsm.is_unmeasured(timer) => 0,
             TimerKind::Latency if self.fsm.waiting(node).is_none() => FOREVER,
-            TimerKind::After if elapsed >= length && self.is_spent(node, index) => FOREVER,
-            // Unlike the others, an `every` line is not owed the periods that have ended.
-            TimerKind::Every if elapsed >= length => elapsed.checked_rem(length).map_or(0, |phase| length - phase),
-            _ => length.saturating_sub(elapsed),
+            TimerKind::After if elapsed >= end && self.is_spent(node, index) => FOREVER,
+            // Unlike the others, an `every` line is not owed the periods that it has been tested for.
+            TimerKind::Every if elapsed >= end => {
+                end.saturating_sub(self.fsm.without_periods(timer, self.fsm.untested(node), 0))
+            }
+            _ => end.saturating_sub(elapsed),
         }
     }
 

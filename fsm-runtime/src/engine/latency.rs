@@ -55,8 +55,14 @@ impl<'a, M: Model> Fsm<'a, M> {
 
     #[inline(always)]
     pub(super) fn begin_wait(&mut self, node: &Node, route: &Route) {
-        if self.waiting(node).is_none_or(|waiting| waiting.line != route.line) {
-            self.set_time(self.latency(node).elapsed, 0);
+        let old = self.waiting(node);
+        if old.is_none_or(|old| old.line != route.line) {
+            self.set_time(self.latency(node).elapsed, self.timing.late);
+            if uses!(M, flag::LATCHED)
+                && let Some(old) = old.filter(|old| !self.beats(route, old))
+            {
+                self.__ask_again(old.index);
+            }
         }
         self.cancel_wait(node);
         *self.word_mut(node.wait_word()) = ((route.index - node.routes) as u16 + 1) | FRESH;
@@ -66,6 +72,26 @@ impl<'a, M: Model> Fsm<'a, M> {
         if uses!(M, flag::READS_EVENT) && route.has(flag::READS_EVENT) {
             *self.word_mut(node.wait_word() + 1) = self.mail.lend().hold().map_or(0, |index| index as u16 + 1);
         }
+    }
+
+    /// Whether a `when` line would have used up another, had both turned true together.
+    #[inline(always)]
+    fn beats(&self, winner: &Route, loser: &Route) -> bool {
+        winner.has(flag::WHEN)
+            && loser.has(flag::WHEN)
+            && winner.line < loser.line
+            && !self.is_only_interrupted(loser, winner)
+    }
+
+    /// Cancels a wait that a `stay` or a hold has overruled.
+    #[inline(always)]
+    pub(super) fn overrule_wait(&mut self, node: &Node) {
+        if uses!(M, flag::LATCHED)
+            && let Some(route) = self.waiting(node)
+        {
+            self.__ask_again(route.index);
+        }
+        self.cancel_wait(node);
     }
 
     #[inline(always)]
@@ -117,14 +143,18 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized, L: Place<M>, P: Place<M>> Follow<M> f
 }
 
 impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
-    /// The end of step 4: cancels a wait that was not renewed, and takes one that has lasted.
+    /// The end of a tick: cancels a wait that was not renewed, and takes one that has lasted.
+    /// `untested` is what [`Fsm::untested`] gave before this tick's lines were tested.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn review_wait<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id) -> Reply {
+    pub(crate) fn review_wait<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id, untested: u64) -> Reply {
         let node = node!(self, P, state);
         let Some(route) = self.fsm.waiting(node) else { return Reply::IGNORED };
         if !self.fsm.has_asked_this_tick(node) && route.has(flag::RENEWS) {
             self.fsm.cancel_wait(node);
-        } else if has!(P, node, flag::ASKS) && self.fsm.is_elapsed(self.fsm.latency(node)) {
+        } else if has!(P, node, flag::ASKS) && self.fsm.had_ended(self.fsm.latency(node), self.fsm.timing.uncounted) {
+            let latency = self.fsm.latency(node);
+            let was_refused = route.has(flag::REFUSABLE) && self.fsm.was_held_back(latency, untested);
+            self.fsm.timing.late = if was_refused { 0 } else { self.fsm.overdue(latency) };
             return P::with_route(route.index, Due::<_, L, P>(self, leaf, PhantomData));
         }
         Reply::IGNORED

@@ -70,35 +70,7 @@ impl<M: Model> Fsm<'_, M> {
     /// Whether a route that is asked for would be taken, now or after a wait, and so needs its arguments.
     #[inline(always)]
     pub fn __needs_args(&self, route: u32) -> bool {
-        let route = self.route(route);
-        !self.holds(route) && (self.has_latency(self.layout().node(route.source)) || !self.is_shielded(route))
-    }
-
-    /// Stores the value of a `when` line's expression, and says whether it has just become true.
-    #[inline(always)]
-    pub fn __rises(value: bool, route: u32, fsm: &mut Self) -> bool {
-        let (word, bit) = fsm.latch(fsm.route(route));
-        let word = fsm.word_mut(word);
-        let was_true = *word & bit != 0;
-        *word = if value { *word | bit } else { *word & !bit };
-        value && !was_true
-    }
-
-    /// Whether the time of an `every` line, or of an `after` line that is not spent, has come.
-    #[inline(always)]
-    pub fn __is_due(&self, route: u32) -> bool {
-        let route = self.route(route);
-        self.is_elapsed(&self.layout().timers[route.timer as usize]) && !self.is_latched(route)
-    }
-
-    /// Spends an `after` line.
-    #[inline(always)]
-    pub fn __spend(&mut self, route: u32) {
-        let route = self.route(route);
-        if route.has(flag::LATCHED) {
-            let (word, bit) = self.latch(route);
-            *self.word_mut(word) |= bit;
-        }
+        !self.holds(self.route(route))
     }
 
     /// Whether a roll with this probability succeeds.
@@ -138,17 +110,6 @@ impl<M: Model> Fsm<'_, M> {
             }
         }
         weights
-    }
-
-    #[inline(always)]
-    fn latch(&self, route: &Route) -> (usize, u16) {
-        crate::live::facts::latch(self.layout().node(route.source), route)
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_latched(&self, route: &Route) -> bool {
-        let (word, bit) = self.latch(route);
-        route.has(flag::LATCHED) && self.word(word) & bit != 0
     }
 
     /// Whether the route asks for what is already so.

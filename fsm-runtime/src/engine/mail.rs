@@ -1,21 +1,6 @@
 //! Events that outlive the step in which they came: raised, deferred, or kept by a waiting request.
 
-/// The room in the queue, unless `#[fsm(queue = N)]` says otherwise.
-const DEFAULT_QUEUE: usize = 8;
-
-/// How long a machine's queue is, given its option and what its sub-machines need.
-pub const fn queue_len(option: Option<usize>, queues: bool, subs: &[usize]) -> usize {
-    let mut needed = if queues { DEFAULT_QUEUE } else { 0 };
-    let mut index = 0;
-    while index < subs.len() {
-        needed = if subs[index] > needed { subs[index] } else { needed };
-        index += 1;
-    }
-    match option {
-        Some(len) if needed > 0 => len,
-        _ => needed,
-    }
-}
+use super::Room;
 
 /// Why an event is in the queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,6 +38,8 @@ pub struct Mail<'a, E> {
     pub queue: &'a mut [Option<Letter<E>>],
     /// The events that waiting requests keep.
     pub held: &'a mut [Held<E>],
+    /// How the queue's places are shared out.
+    pub room: Room,
 }
 
 /// Where a machine stores its [`Mail`].
@@ -60,7 +47,7 @@ pub trait Post<E> {
     /// With no events in it.
     const EMPTY: Self;
 
-    /// Lends the events.
+    /// Lends the events, with no room for more.
     fn mail(&mut self) -> Mail<'_, E>;
 
     /// The queue and the held events.
@@ -101,7 +88,7 @@ impl<E, const QUEUE: usize, const HELD: usize> Post<E> for Mailbox<E, QUEUE, HEL
 
     #[inline(always)]
     fn mail(&mut self) -> Mail<'_, E> {
-        Mail { queue: &mut self.queue, held: &mut self.held }
+        Mail { queue: &mut self.queue, held: &mut self.held, room: Room::NONE }
     }
 
     fn contents(&self) -> (&[Option<Letter<E>>], &[Held<E>]) {
@@ -126,13 +113,13 @@ impl<E> Mail<'_, E> {
     /// No room for any event.
     #[inline(always)]
     pub fn none() -> Self {
-        Self { queue: &mut [], held: &mut [] }
+        Self { queue: &mut [], held: &mut [], room: Room::NONE }
     }
 
     /// Lends the events on.
     #[inline(always)]
     pub fn lend(&mut self) -> Mail<'_, E> {
-        Mail { queue: self.queue, held: self.held }
+        Mail { queue: self.queue, held: self.held, room: self.room }
     }
 
     #[inline(always)]
@@ -145,11 +132,25 @@ impl<E> Mail<'_, E> {
         self.queue.iter().take_while(|letter| letter.is_some()).count()
     }
 
-    /// Puts a letter at `index`, or at the end if that comes first. False if the queue is full.
+    /// The room for raised events, or else for deferred ones.
+    #[inline(always)]
+    pub(super) fn capacity(&self, is_raised: bool) -> usize {
+        usize::from(if is_raised { self.room.raised } else { self.room.deferred })
+    }
+
+    /// How much of that is free.
+    #[inline]
+    pub(super) fn free(&self, is_raised: bool) -> usize {
+        let letters = self.queue.iter().map_while(Option::as_ref);
+        self.capacity(is_raised).saturating_sub(letters.filter(|it| (it.status == Status::Raised) == is_raised).count())
+    }
+
+    /// Puts a letter at `index`, or at the end if that comes first. False if there is no room for its kind.
     #[must_use]
     pub(super) fn insert(&mut self, index: usize, letter: Letter<E>) -> bool {
-        let len = self.len();
-        let Some(free) = self.queue.get_mut(len) else { return false };
+        let (len, is_raised) = (self.len(), letter.status == Status::Raised);
+        let has_room = len < self.capacity(is_raised) || self.free(is_raised) > 0;
+        let Some(free) = self.queue.get_mut(len).filter(|_| has_room) else { return false };
         *free = Some(letter);
         (index.min(len)..len).rev().for_each(|at| self.queue.swap(at, at + 1));
         true

@@ -52,6 +52,7 @@ macro_rules! call {
 pub mod call;
 mod cells;
 mod chain;
+mod deadline;
 mod entry;
 mod exit;
 mod fsm;
@@ -63,13 +64,17 @@ mod mail;
 mod model;
 pub mod nested;
 mod offer;
+mod periods;
 mod place;
 mod region;
+mod room;
 mod run;
+mod steering;
 mod step;
 mod tick;
 mod time;
 mod transition;
+mod triggers;
 mod view;
 
 #[cfg(feature = "xml")]
@@ -86,8 +91,9 @@ pub use cells::{Cells, Memory, Packed};
 pub use fsm::Fsm;
 pub use lines::Weight;
 pub use loaded::{LoadCells, Overdue};
-pub use mail::{Mail, Mailbox, NoMail, PickMail, Post, Wants, queue_len};
+pub use mail::{Mail, Mailbox, NoMail, PickMail, Post, Wants};
 pub use model::{Compiled, Handlers, Model, Parts};
 pub use place::{Any, At, Each, Follow, Known, Place, Via, Visit, Way};
+pub use room::{QueueNeeds, Room};
 pub use run::{Change, Flow, Reply, Run, Unobserved, Verdict, Watch};
 pub use view::{ActiveStates, View};

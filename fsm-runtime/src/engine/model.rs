@@ -6,7 +6,7 @@ use fsm_model::chart::{Chart, Id};
 use fsm_model::layout::{Layout, flag::Flags};
 
 use super::nested::{Op, Report};
-use super::{Fsm, Memory, Post, Visit, Watch};
+use super::{Fsm, Memory, Post, QueueNeeds, Room, Visit, Watch};
 use crate::observe::StateRef;
 use crate::{StateEnum, Stream};
 
@@ -22,8 +22,8 @@ pub trait Model: Sized {
     const MAX_TRANSITIONS: u32 = u32::MAX;
     /// Whether [`Model::with_leaf`] names its states as types.
     const IS_SPECIALISED: bool = false;
-    /// How many events it needs room for in the outermost machine's queue.
-    const QUEUE: usize = 0;
+    /// What it asks of the outermost machine's queue.
+    const QUEUE: QueueNeeds = QueueNeeds::NONE;
     /// How many events its waiting requests may keep at once.
     const HELD: usize = 0;
     /// Whether it may have been loaded from a save that lacks some of its states.
@@ -139,6 +139,9 @@ pub trait Compiled: Model + Default {
     /// Its queue and held events.
     #[doc(hidden)]
     type Mailbox: Post<Self::Event>;
+    /// The room in its queue, while it is the outermost machine.
+    #[doc(hidden)]
+    const ROOM: Room = Room::NONE;
     /// What a save goes by that the chart lacks.
     #[doc(hidden)]
     const LABELS: crate::live::Labels<'static> = crate::live::Labels::NONE;

@@ -8,6 +8,7 @@ use fsm_model::layout::{BUSY_WORD, Node, flag};
 use super::entry::Mode;
 use super::offer::{Before, Offer};
 use super::tick::Tick;
+use super::time::Timing;
 use super::{Any, Compiled, Flow, Fsm, Handlers, Mail, Memory, Model, Parts, Place, Reply, Run, Verdict, Wants, Watch};
 use crate::Error;
 use crate::observe::{Hosted, Observer, StateRef};
@@ -16,6 +17,11 @@ use crate::observe::{Hosted, Observer, StateRef};
 pub trait Op<E> {
     /// Whether the sub-machine's state is being resumed.
     fn resumes(&self) -> bool {
+        false
+    }
+
+    /// Whether time passes in it.
+    fn is_tick(&self) -> bool {
         false
     }
 
@@ -86,6 +92,11 @@ impl<E> Op<E> for Control {
 
 impl<E> Op<E> for Tick {
     #[inline(always)]
+    fn is_tick(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
     fn apply<S: Handlers<C> + Shares<E>, C, O: Watch + ?Sized>(
         self,
         run: &mut Run<'_, S, C, O>,
@@ -131,11 +142,13 @@ pub struct Report {
     has_moved: bool,
     is_done: bool,
     fault: Option<Error>,
+    timing: Timing,
 }
 
 impl Report {
     /// Nothing happened.
-    pub const IDLE: Self = Self { verdict: Verdict::Ignored, has_moved: false, is_done: false, fault: None };
+    pub const IDLE: Self =
+        Self { verdict: Verdict::Ignored, has_moved: false, is_done: false, fault: None, timing: Timing::ON_TIME };
 }
 
 /// A machine that can run inside one whose events are `E`.
@@ -224,6 +237,7 @@ pub type Recall<S> = Option<<<S as Model>::Cells as Memory>::Words>;
 pub struct Link<'l, E, P, R, O: ?Sized> {
     op: P,
     dt: Duration,
+    timing: Timing,
     mail: Mail<'l, E>,
     recall: &'l mut R,
     observer: &'l mut O,
@@ -233,7 +247,9 @@ impl<'l, E, P: Op<E>, R, O: Watch + ?Sized> Link<'l, E, P, R, O> {
     /// Lends what `fsm` has.
     #[inline(always)]
     pub fn new<M: Model<Event = E>>(op: P, fsm: &'l mut Fsm<'_, M>, recall: &'l mut R, observer: &'l mut O) -> Self {
-        Self { op, dt: fsm.dt, mail: fsm.mail.lend(), recall, observer }
+        let Timing { late, past_owed_period, uncounted, .. } = fsm.timing;
+        let timing = Timing { late, past_owed_period, past_host_deadline: uncounted, ..Timing::ON_TIME };
+        Self { op, dt: fsm.dt, timing, mail: fsm.mail.lend(), recall, observer }
     }
 }
 
@@ -247,13 +263,14 @@ impl<E, P: Op<E>, W, O: Watch + ?Sized> Link<'_, E, P, Option<W>, O> {
         let (cells, data, _) = machine.parts_mut();
         let parts = Parts { layout: super::call::layout::<S>(), cells, data, mail: S::mail(self.mail), dt: self.dt };
         let mut run = Run::<S, C, O>::new(parts, context, self.observer);
+        run.fsm.timing = self.timing;
         let root = run.fsm.layout().node(ROOT);
         let verdict = self.op.apply(&mut run, self.recall);
         if uses!(S, flag::GUARDED) {
             *run.fsm.word_mut(BUSY_WORD) = 0;
         }
         let is_done = uses!(S, flag::FINAL | flag::SUB) && run.fsm.view().is_done(root);
-        Report { verdict, has_moved: run.fsm.has_moved, is_done, fault: run.fsm.fault }
+        Report { verdict, has_moved: run.fsm.has_moved, is_done, fault: run.fsm.fault, timing: run.fsm.timing }
     }
 }
 
@@ -262,7 +279,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn call_sub<P: Place<M>>(&mut self, state: Id, op: impl Op<M::Event>) -> Verdict {
         let node = node!(self, P, state);
-        let is_resuming = op.resumes();
+        let (is_resuming, is_tick) = (op.resumes(), op.is_tick());
         let Some(context) = &mut self.context else { return Verdict::Ignored };
         self.observer.nest(1);
         let report = if O::IS_ACTIVE
@@ -281,7 +298,14 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
             self.fsm.is_unsettled = true;
         }
         let was_done = core::mem::replace(self.fsm.word_mut(node.region_word()), report.is_done.into()) != 0;
+        if is_tick {
+            self.fsm.timing.past_owed_period = report.timing.past_owed_period;
+        }
         if report.is_done && (is_resuming || !was_done) {
+            if is_tick {
+                self.fsm.timing.late = report.timing.latest_finish;
+            }
+            self.fsm.note_finish();
             self.aside::<P, _>(|run| run.fsm.note_done(state));
         }
         report.verdict

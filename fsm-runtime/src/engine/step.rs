@@ -4,7 +4,7 @@ use fsm_model::chart::{Id, ROOT};
 use fsm_model::layout::{Node, flag};
 
 use super::nested::Op;
-use super::{Handlers, Place, Reply, Run, Visit, Watch};
+use super::{Fsm, Handlers, Place, Reply, Run, Visit, Watch};
 
 /// A tick, the `OnBefore` pass of an event, or its offer.
 pub(super) trait Step<E>: Op<E> + Copy {
@@ -14,6 +14,15 @@ pub(super) trait Step<E>: Op<E> + Copy {
         run: &mut Run<'_, M, C, O>,
         leaf: Id,
     ) -> Reply;
+
+    /// Does the step on a track that may have changed since the step began. `None` if [`Step::on_leaf`] will do.
+    fn on_changed_track<M: Handlers<C, Event = E>, C, O: Watch + ?Sized>(
+        self,
+        run: &mut Run<'_, M, C, O>,
+        track: &Node,
+    ) -> Option<Reply> {
+        run.fsm.new_depth(track).map(|_| Reply::IGNORED)
+    }
 }
 
 struct OnLeaf<'r, R, S>(&'r mut R, S);
@@ -47,12 +56,22 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     /// Does a step on the whole machine. `None`, with nothing done, if it has states left to enter or has stopped.
     #[inline(always)]
     pub(super) fn step<S: Step<M::Event>>(&mut self, step: S) -> Option<Reply> {
+        if Fsm::<M>::MAY_SPARE_STATES {
+            self.fsm.new_depths = None;
+        }
         Self::with_leaf(self.fsm.layout(), self.fsm.word(fsm_model::layout::ROOT_CURSOR), OnLeaf(self, step))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn step_track<T: Place<M>, S: Step<M::Event>>(&mut self, track: Id, step: S) -> Reply {
-        let cursor = self.fsm.cursor(node!(self, T, track));
+        let track = node!(self, T, track);
+        if Fsm::<M>::MAY_SPARE_STATES
+            && self.fsm.new_depths.is_some()
+            && let Some(reply) = self.aside::<T, _>(|run| step.on_changed_track(run, track))
+        {
+            return reply;
+        }
+        let cursor = self.fsm.cursor(track);
         T::with_leaf(self.fsm.layout(), cursor, OnLeaf(self, step)).unwrap_or(Reply::IGNORED)
     }
 

@@ -5,25 +5,25 @@ use fsm_model::layout::{Node, TimerKind, flag, nanos};
 
 use super::fsm::NO_REQUEST;
 use super::step::Step;
-use super::{Any, Flow, Handlers, Place, Reply, Run, Verdict, Watch};
+use super::{Any, Flow, Fsm, Handlers, Place, Reply, Run, Verdict, Watch};
 
 /// The flags of a state that has work in steps 1 and 2.
 const DESCENDS: flag::Flags = flag::TIMED | flag::LATENCY | flag::WHEN | flag::UPDATE | flag::PERIODIC;
 
 /// How far a tick has come on one track.
 #[derive(Clone, Copy)]
-struct Progress {
+pub(super) struct Progress {
     /// What has exited.
-    flow: Flow,
+    pub flow: Flow,
     /// Whose tick has ended. A state that makes a transition ends its tick even if it stays active.
-    ticking: Flow,
+    pub ticking: Flow,
 }
 
 impl Progress {
     const ON: Self = Self { flow: Flow::ON, ticking: Flow::ON };
 
     #[inline(always)]
-    const fn after(self, flow: Flow) -> Self {
+    pub const fn after(self, flow: Flow) -> Self {
         Self { flow: self.flow.and(flow), ticking: self.ticking.and(flow) }
     }
 }
@@ -42,9 +42,17 @@ impl<E> Step<E> for Tick {
         let node = node!(run, L, leaf);
         let mut progress = run.descend_tick::<L, L>(node.id, node.id);
         if has!(L, node, flag::SPLIT | flag::SUB) && progress.ticking.keeps(node) {
-            progress = progress.after(run.step_region::<L, _>(node.id, self).flow);
+            progress = progress.after(run.tick_region::<L>(node.id));
         }
         Reply { verdict: Verdict::Ignored, flow: run.ascend_tick::<L, L>(node.id, node.id, progress) }
+    }
+
+    fn on_changed_track<M: Handlers<C, Event = E>, C, O: Watch + ?Sized>(
+        self,
+        run: &mut Run<'_, M, C, O>,
+        track: &Node,
+    ) -> Option<Reply> {
+        Some(Reply { verdict: Verdict::Ignored, flow: run.tick_unless_new(track) })
     }
 }
 
@@ -70,11 +78,24 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
                 return progress;
             }
         }
+        self.begin_tick::<L, P>(leaf, node.id)
+    }
+
+    /// Steps 1 and 2 of one state.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn begin_tick<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id) -> Progress {
+        let node = node!(self, P, state);
         macro_rules! answer {
             () => {
                 if has!(P, node, flag::ASKS) && self.fsm.request != NO_REQUEST {
-                    let Reply { verdict, flow } = self.answer::<L, P, true>(leaf, None);
+                    let spares_states = Fsm::<M>::MAY_SPARE_STATES
+                        && has!(P, node, flag::INLINE | flag::SPLIT | flag::SUB)
+                        && self.fsm.request_spares_states();
+                    let Reply { verdict, mut flow } = self.answer::<L, P, true>(leaf, None);
                     if matches!(verdict, Verdict::Transitioned) {
+                        if Fsm::<M>::MAY_SPARE_STATES && spares_states && flow.keeps(node) {
+                            flow = flow.and(self.aside::<P, _>(|run| run.tick_children_unless_new(state)));
+                        }
                         return Progress { flow, ticking: flow.and(Flow(node.depth)) };
                     }
                 }
@@ -95,6 +116,9 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         if has!(P, node, flag::LATENCY) {
             self.fsm.age_wait(node);
         }
+        if has!(P, node, flag::WHEN | flag::UPDATE) {
+            self.fsm.timing.late = 0;
+        }
         if has!(P, node, flag::WHEN) {
             call!(self, when(node.id));
             answer!();
@@ -105,9 +129,10 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         }
         if has!(P, node, flag::PERIODIC) {
             for (timer, index) in self.fsm.timers(node).iter().zip(node.timers.start..) {
-                if timer.kind == TimerKind::OnEvery {
-                    for _ in 0..self.fsm.periods_due(timer) {
-                        self.fsm.spend_period(timer);
+                if timer.kind == TimerKind::OnEvery && self.fsm.had_ended(timer, 0) {
+                    let past = self.past_deadline::<P>(node.id, node.id + 1, true);
+                    let mut periods = self.fsm.periods_due(timer, past);
+                    while self.fsm.begin_period(timer, &mut periods) {
                         call!(self, periodic(index));
                         answer!();
                     }
@@ -133,16 +158,25 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         self.descend_tick::<Any, Any>(leaf, state)
     }
 
+    /// Step 3, for the tracks or the sub-machine below a leaf.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn tick_region<L: Place<M>>(&mut self, leaf: Id) -> Flow {
+        let node = node!(self, L, leaf);
+        if has!(L, node, flag::SUB) {
+            self.fsm.timing.uncounted = self.past_deadline::<L>(node.id, node.end, true);
+        }
+        self.step_region::<L, _>(node.id, Tick).flow
+    }
+
     /// The fuzzy step and step 4, from `state` up to the top of the track.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn ascend_tick<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id, mut progress: Progress) -> Flow {
+    fn ascend_tick<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id, progress: Progress) -> Flow {
         let node = node!(self, P, state);
-        if has!(P, node, flag::FUZZY) && !(has!(P, node, flag::IN_FUZZY)) && progress.ticking.keeps(node) {
-            progress = progress.after(self.tick_fuzzy::<P>(leaf, node.id));
-        }
-        if has!(P, node, flag::POLL | flag::LATENCY) && progress.ticking.keeps(node) {
-            progress = progress.after(self.poll::<L, P>(leaf, node.id));
-        }
+        let progress = if has!(P, node, flag::FUZZY | flag::POLL | flag::LATENCY) {
+            self.end_tick::<L, P>(leaf, node.id, progress)
+        } else {
+            progress
+        };
         if has!(P, node, flag::TRACK) {
             progress.flow
         } else {
@@ -150,19 +184,53 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         }
     }
 
+    /// The fuzzy step and step 4 of one state.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn end_tick<L: Place<M>, P: Place<M>>(
+        &mut self,
+        leaf: Id,
+        state: Id,
+        mut progress: Progress,
+    ) -> Progress {
+        let node = node!(self, P, state);
+        if has!(P, node, flag::FUZZY) && !(has!(P, node, flag::IN_FUZZY)) && progress.ticking.keeps(node) {
+            progress = progress.after(self.tick_fuzzy::<P>(leaf, node.id));
+        }
+        if has!(P, node, flag::POLL | flag::LATENCY) && progress.ticking.keeps(node) {
+            progress = progress.after(self.poll::<L, P>(leaf, node.id));
+        }
+        progress
+    }
+
     /// Step 4.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn poll<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id) -> Flow {
         let node = node!(self, P, state);
-        if has!(P, node, flag::POLL) && !(has!(P, node, flag::LATENCY) && self.fsm.has_asked_this_tick(node)) {
+        let mut untested = u64::MAX;
+        if has!(P, node, flag::AFTER | flag::EVERY | flag::LATENCY) {
+            let matters = has!(P, node, flag::DEADLINE) && self.fsm.has_ended_timer(node);
+            let past = self.past_deadline::<P>(node.id, node.end, matters);
+            self.fsm.timing.uncounted = past.max(self.fsm.timing.past_owed_period);
+            untested = self.fsm.untested(node);
+        }
+        let has_asked = has!(P, node, flag::LATENCY) && self.fsm.has_asked_this_tick(node);
+        let is_polled = has!(P, node, flag::POLL) && !has_asked;
+        if is_polled {
+            self.fsm.timing.late = 0;
             call!(self, poll(node.id));
-            if has!(P, node, flag::ASKS) && self.fsm.request != NO_REQUEST {
-                let reply = self.answer::<L, P, false>(leaf, None);
-                if matches!(reply.verdict, Verdict::Transitioned) {
-                    return reply.flow;
-                }
+        }
+        // A request that comes once only puts the lines off to the next tick, but one that keeps coming hides them.
+        if has!(P, node, flag::HOLDS_BACK)
+            && (!has_asked || self.fsm.waiting(node).is_some_and(|route| route.has(flag::RENEWS)))
+        {
+            self.fsm.note_tested(node, self.fsm.timing.uncounted);
+        }
+        if is_polled && has!(P, node, flag::ASKS) && self.fsm.request != NO_REQUEST {
+            let reply = self.answer::<L, P, false>(leaf, None);
+            if matches!(reply.verdict, Verdict::Transitioned) {
+                return reply.flow;
             }
         }
-        if has!(P, node, flag::LATENCY) { self.review_wait::<L, P>(leaf, node.id).flow } else { Flow::ON }
+        if has!(P, node, flag::LATENCY) { self.review_wait::<L, P>(leaf, node.id, untested).flow } else { Flow::ON }
     }
 }

@@ -2,12 +2,9 @@
 
 use core::time::Duration;
 
-use fsm_model::layout::{Length, Node, Timer, TimerKind, flag, nanos};
+use fsm_model::layout::{Length, Node, Route, Timer, TimerKind, flag, nanos, tolerance};
 
 use super::{Fsm, Memory, Model, Packed};
-
-/// The most periods of one timer that a tick runs.
-const MAX_PERIODS: u64 = 1000;
 
 /// The computed length of a timer that a game update has added to an entered state, until that state's next tick.
 pub(crate) const UNMEASURED: u64 = u64::MAX - 1;
@@ -21,6 +18,26 @@ pub(crate) fn carried_over(elapsed: u64, length: u64) -> u64 {
 #[inline(always)]
 pub(crate) const fn duration(nanos: u64) -> Duration {
     if nanos == u64::MAX { Duration::MAX } else { Duration::from_nanos(nanos) }
+}
+
+/// Where in the current tick things happen. Each is the time from then to the tick's end.
+#[derive(Clone, Copy)]
+pub(crate) struct Timing {
+    /// When the transition under way came due. The states that it enters start with this time.
+    pub late: u64,
+    /// When the last final state was reached, or the last sub-machine was done.
+    pub latest_finish: u64,
+    /// The first deadline of the machines around this one.
+    pub past_host_deadline: u64,
+    /// Just before the first period that stays owed for want of room in the queue.
+    pub past_owed_period: u64,
+    /// Where time stops for the lines that are being tested, or the sub-machine that is being ticked.
+    pub uncounted: u64,
+}
+
+impl Timing {
+    pub const ON_TIME: Self =
+        Self { late: 0, latest_finish: u64::MAX, past_host_deadline: 0, past_owed_period: 0, uncounted: 0 };
 }
 
 impl<'a, M: Model> Fsm<'a, M> {
@@ -70,49 +87,97 @@ impl<'a, M: Model> Fsm<'a, M> {
         }
     }
 
+    /// The timer of an `after` or `every` line.
     #[inline(always)]
-    pub(crate) fn is_elapsed(&self, timer: &Timer) -> bool {
-        self.time(timer.elapsed) >= self.length(timer)
+    pub(super) fn timer_of(&self, route: &Route) -> &'a Timer {
+        &self.layout().timers[route.timer as usize]
+    }
+
+    /// The time that a timer must reach in order to end.
+    #[inline(always)]
+    pub(super) fn end(&self, timer: &Timer) -> u64 {
+        let length = self.length(timer);
+        length - tolerance(length)
+    }
+
+    /// Whether a timer had ended this long ago.
+    #[inline(always)]
+    pub(super) fn had_ended(&self, timer: &Timer, ago: u64) -> bool {
+        self.time(timer.elapsed).saturating_sub(ago) >= self.end(timer)
+    }
+
+    #[inline(always)]
+    pub(super) fn has_ended_timer(&self, node: &Node) -> bool {
+        let mut has_ended = false;
+        for timer in self.timers(node) {
+            has_ended |= self.had_ended(timer, 0);
+        }
+        has_ended
+    }
+
+    /// How long ago a timer, or the first of its periods, ended. A period of zero ends with each tick.
+    #[inline(always)]
+    pub(super) fn overdue(&self, timer: &Timer) -> u64 {
+        let length = self.length(timer);
+        if length == 0 && timer.kind != TimerKind::After { 0 } else { self.time(timer.elapsed).saturating_sub(length) }
+    }
+
+    /// The time for which a state's lines have yet to be tested. It is all of it, if no timer of theirs can be passed over.
+    #[inline(always)]
+    pub(super) fn untested(&self, node: &Node) -> u64 {
+        if has!(node, flag::HOLDS_BACK) { self.time(node.untested_time()) } else { u64::MAX }
+    }
+
+    /// Notes that a state's lines have been tested for all but the last `uncounted` time.
+    #[inline(always)]
+    pub(super) fn note_tested(&mut self, node: &Node, uncounted: u64) {
+        if has!(node, flag::HOLDS_BACK) {
+            self.set_time(node.untested_time(), self.untested(node).min(uncounted));
+        }
+    }
+
+    /// Whether a timer had already ended when its state's lines were last tested.
+    #[inline(always)]
+    pub(super) fn was_held_back(&self, timer: &Timer, untested: u64) -> bool {
+        self.time(timer.elapsed) > untested && self.had_ended(timer, untested)
     }
 
     /// Lets time pass in one state.
     #[inline(always)]
     pub(crate) fn advance(&mut self, node: &Node, nanos: u64) {
-        if uses!(M, flag::EVERY) && node.has(flag::EVERY) {
-            // An `every` line is due only on the tick in which its period ends.
-            for timer in self.timers(node) {
-                if timer.kind == TimerKind::Every && self.is_elapsed(timer) {
-                    self.drop_periods(timer, 0);
-                }
-            }
-        }
+        self.drop_tested_periods(node);
+        self.add_time(node, nanos);
+    }
+
+    #[inline(always)]
+    pub(super) fn add_time(&mut self, node: &Node, nanos: u64) {
         for time in &mut self.cells.times_mut()[node.times.range()] {
             *time = Packed(time.0.saturating_add(nanos));
         }
     }
 
-    /// How many periods this tick is to run. Each stays owed until [`Fsm::spend_period`].
+    /// A state that a late transition suspends gives that time back, since the state on top now has it.
     #[inline(always)]
-    pub(super) fn periods_due(&mut self, timer: &Timer) -> u64 {
-        if !self.is_elapsed(timer) {
-            return 0;
+    pub(super) fn give_time_back(&mut self, node: &Node) {
+        let late = self.timing.late;
+        if late > 0 {
+            self.drop_tested_periods(node);
+            for time in &mut self.cells.times_mut()[node.times.range()] {
+                *time = Packed(time.0.saturating_sub(late));
+            }
         }
-        let due = self.time(timer.elapsed).checked_div(self.length(timer)).unwrap_or(1);
-        if due > MAX_PERIODS {
-            self.drop_periods(timer, MAX_PERIODS);
-        }
-        due.min(MAX_PERIODS)
     }
 
+    /// An `every` line has one test for all the periods that have ended.
     #[inline(always)]
-    pub(super) fn spend_period(&mut self, timer: &Timer) {
-        self.set_time(timer.elapsed, self.time(timer.elapsed).saturating_sub(self.length(timer)));
-    }
-
-    /// Forgets all but `kept` of the completed periods.
-    #[inline(always)]
-    fn drop_periods(&mut self, timer: &Timer, kept: u64) {
-        let length = self.length(timer);
-        self.set_time(timer.elapsed, self.time(timer.elapsed).checked_rem(length).unwrap_or(0) + kept * length);
+    pub(super) fn drop_tested_periods(&mut self, node: &Node) {
+        if has!(node, flag::EVERY) {
+            let untested = self.untested(node);
+            for timer in self.timers(node) {
+                if timer.kind == TimerKind::Every && self.had_ended(timer, untested) {
+                    self.drop_periods(timer, untested, 0);
+                }
+            }
+        }
     }
 }

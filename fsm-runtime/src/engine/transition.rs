@@ -6,7 +6,7 @@ use fsm_model::chart::{Id, ROOT};
 use fsm_model::layout::{Route, flag};
 
 use super::fsm::NO_REQUEST;
-use super::{Any, Flow, Follow, Handlers, Place, Reply, Run, Verdict, Watch, Way};
+use super::{Any, Flow, Follow, Fsm, Handlers, Place, Reply, Run, Verdict, Watch, Way};
 
 /// The routes that may come to less than a transition wherever they are declared.
 const INTERCEPTED: flag::Flags = flag::REFUSABLE | flag::STAY | flag::HOLDS;
@@ -27,7 +27,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized, L: Place<M>, P: Place<M>, const EXACT
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn follow<W: Way<M>>(self, index: u32) -> Reply {
         let Self { run, leaf, event, .. } = self;
-        if const { W::MAY & INTERCEPTED != 0 || P::MAY & flag::LATENCY != 0 || M::USES & flag::PARALLEL != 0 }
+        if const { W::MAY & INTERCEPTED != 0 || P::MAY & flag::LATENCY != 0 }
             && let Some(verdict) = run.intercept::<P, W>(index, event)
         {
             return Reply::still(verdict);
@@ -49,7 +49,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         P::with_route(route, Answer::<_, _, L, P, EXACT> { run: self, leaf, event, places: PhantomData })
     }
 
-    /// Deals with a request that makes no transition now: it is refused, stays, holds, waits or is dropped.
+    /// Deals with a request that makes no transition now: it is refused, stays, holds or waits.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn intercept<P: Place<M>, W: Way<M>>(
         &mut self,
@@ -63,7 +63,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         }
         if has!(W, route, flag::STAY) || (has!(W, route, flag::HOLDS) && self.fsm.holds(route)) {
             if has!(P, source, flag::LATENCY) {
-                self.fsm.cancel_wait(source);
+                self.fsm.overrule_wait(source);
             }
             if has!(W, route, flag::STAY) {
                 if uses!(M, flag::CONCURRENT) {
@@ -79,9 +79,6 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         if has!(P, source, flag::LATENCY) && self.fsm.has_latency(source) {
             self.fsm.begin_wait(source, route);
             return Some(Verdict::Waiting);
-        }
-        if uses!(M, flag::PARALLEL) && event.is_some() && self.fsm.is_shielded(route) {
-            return Some(Verdict::Handled);
         }
         None
     }
@@ -132,6 +129,12 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         if has!(W, route, flag::BY_CREDIT) {
             return self.aside::<P, _>(|run| run.move_credit::<W>(index, event));
         }
+        if has!(W, route, flag::INWARD)
+            && Fsm::<M>::MAY_STEER
+            && let Some(child) = self.fsm.steered_child(route.source, route.target)
+        {
+            return self.aside::<P, _>(|run| run.steer(child, route.target, |run| run.act::<W>(route, event)));
+        }
         if has!(W, route, flag::LEAVES_TRACK) {
             self.aside::<P, _>(|run| run.exit_children(route.domain));
         } else {
@@ -172,8 +175,12 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     /// A transition forced from outside.
     pub(crate) fn force(&mut self, target: Id) {
         self.announce(ROOT, target);
-        self.exit_children(ROOT);
-        self.enter_to::<Any>(ROOT, target);
+        if let Some(child) = self.fsm.steered_child(ROOT, target) {
+            self.steer(child, target, |_| {});
+        } else {
+            self.exit_children(ROOT);
+            self.enter_to::<Any>(ROOT, target);
+        }
         if uses!(M, flag::CHAINS | flag::SUB) && self.fsm.is_unsettled {
             self.settle(ROOT, Some(target));
         }

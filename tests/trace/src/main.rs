@@ -21,7 +21,7 @@ fn trace(mut villager: Villager) -> i64 {
 /// Panics on a difference, since bare WebAssembly cannot print.
 fn main() {
     let traces = [1, 2, u64::MAX].map(Villager::seeded).map(trace);
-    assert_eq!(traces, [-7727214764205796648, -9070110670794320128, -3937089135138912538]);
+    assert_eq!(traces, [-1943095370287057217, -4229347549197770148, -479649841535177593]);
     // Unseeded machines must also run where `std` has no source of randomness.
     assert_ne!(trace(Villager::new()), trace(Villager::new()));
 }

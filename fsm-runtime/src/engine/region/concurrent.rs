@@ -76,7 +76,7 @@ impl<M: Model> Fsm<'_, M> {
 
     /// Whether a route within a concurrent region exits the child that it starts from.
     #[inline(always)]
-    pub(super) fn exits_its_child(&self, route: &Route) -> bool {
+    pub(in crate::engine) fn exits_its_child(&self, route: &Route) -> bool {
         route.from == route.to || self.view().credits(self.layout().node(route.from)) <= 1
     }
 

@@ -5,6 +5,7 @@ use fsm_model::layout::{Node, TimerKind, flag};
 use rand::RngExt;
 
 use crate::engine::entry::Mode;
+use crate::engine::periods::Periods;
 use crate::engine::place::for_children;
 use crate::engine::{Any, Each, Flow, Fsm, Handlers, Memory, Model, Packed, Place, Run, Visit, Watch, time};
 
@@ -183,23 +184,23 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
             return Flow::ON;
         }
         let timer = self.fsm.timers(owner).iter().take(2).find(|timer| timer.kind == TimerKind::FuzzyStep);
-        let mut flow = Flow::ON;
-        for _ in 0..timer.map_or(
-            1,
-            #[inline(always)]
-            |timer| self.fsm.periods_due(timer),
-        ) {
+        let mut periods = Periods::default();
+        if let Some(timer) = timer {
+            let past = self.past_deadline::<P>(owner.id, owner.end, self.fsm.had_ended(timer, 0));
+            periods = self.fsm.periods_due(timer, past);
+        }
+        loop {
             let mut period = self.fsm.dt;
-            if let Some(timer) = timer {
-                self.fsm.spend_period(timer);
-                period = Some(self.fsm.length(timer)).filter(|&length| length > 0).map_or(period, time::duration);
+            match timer {
+                Some(timer) if !self.fsm.begin_period(timer, &mut periods) => return Flow::ON,
+                Some(timer) if self.fsm.length(timer) > 0 => period = time::duration(self.fsm.length(timer)),
+                _ => self.fsm.timing.late = 0,
             }
-            flow = self.step_and_draw::<P>(state, period);
-            if !flow.keeps(owner) {
-                break;
+            let flow = self.step_and_draw::<P>(state, period);
+            if timer.is_none() || !flow.keeps(owner) {
+                return flow;
             }
         }
-        flow
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -3,27 +3,13 @@
 use core::ops::Range;
 
 use fsm_model::chart::Id;
-use fsm_model::layout::{Node, Route, flag};
+use fsm_model::layout::{Node, flag};
 
 use crate::engine::entry::Mode;
 use crate::engine::step::Step;
-use crate::engine::{Each, Fsm, Handlers, Memory, Model, Place, Reply, Run, Verdict, Watch};
+use crate::engine::{Each, Fsm, Handlers, Memory, Model, Place, Reply, Run, Watch};
 
 impl<M: Model> Fsm<'_, M> {
-    /// Whether the route would exit a parallel state in which a child has already moved on this event.
-    #[inline(always)]
-    pub(in crate::engine) fn is_shielded(&self, route: &Route) -> bool {
-        if !uses!(M, flag::PARALLEL) || self.shield == 0 || route.has(flag::CHAINED) {
-            return false;
-        }
-        let domain = match self.stack_to_pop(route) {
-            Some(stack) => stack,
-            None if route.has(flag::BY_CREDIT) && !self.exits_its_child(route) => return false,
-            None => self.layout().node(route.domain),
-        };
-        domain.depth < self.shield
-    }
-
     /// Fixes what `fsm.is_in` answers, unless a parallel state around this one has. True if it did.
     #[inline(always)]
     fn take_snapshot(&mut self) -> bool {
@@ -46,11 +32,10 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::engine) fn step_parallel<P: Place<M>, S: Step<M::Event>>(&mut self, owner: &Node, step: S) -> Reply {
         let owns_snapshot = self.fsm.take_snapshot();
-        let (layout, outer_shield) = (self.fsm.layout(), self.fsm.shield);
+        let layout = self.fsm.layout();
         let mut turns = Turns { run: self, step, result: Reply::IGNORED };
         P::each_child(layout, owner, &mut turns);
         let result = turns.result;
-        self.fsm.shield = outer_shield;
         if owns_snapshot {
             self.fsm.snapshot = None;
         }
@@ -73,8 +58,6 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized, S: Step<M::Event>> Each<M> for Turns<
         self.result.verdict = self.result.verdict.max(reply.verdict);
         if !reply.flow.keeps(child) {
             self.result.flow = reply.flow;
-        } else if reply.verdict == Verdict::Transitioned {
-            self.run.fsm.shield = child.depth;
         }
         reply.flow.keeps(child)
     }

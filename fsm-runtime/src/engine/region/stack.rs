@@ -155,6 +155,9 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         if uses!(M, flag::CHAINS) {
             self.fsm.drop_pending(node);
         }
+        if has!(P, node, flag::TIMED) {
+            self.fsm.give_time_back(node);
+        }
         self.fsm.note_left(node);
         self.observer.note(Change::Pause, node.id);
         if O::IS_ACTIVE {
@@ -165,6 +168,10 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     /// Resumes a state and those below it, outermost first.
     pub(in crate::engine) fn resume(&mut self, node: &'a Node) {
         self.note_active::<Any>(node.id);
+        self.fsm.note_new(node, node.depth);
+        if has!(node, flag::TIMED) {
+            self.fsm.add_time(node, self.fsm.timing.late);
+        }
         // A load may have left it lines to test.
         self.fsm.is_unsettled |= M::IS_LOADABLE && has!(node, flag::CHAINS) && self.fsm.word(node.pending_word()) != 0;
         self.observer.note(Change::Resume, node.id);
