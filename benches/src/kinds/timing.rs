@@ -44,8 +44,8 @@ struct TimersByHand {
 }
 
 impl TimersByHand {
-    fn fire(&mut self, world: &mut World) {
-        *self = Self { is_firing: true, ..Self::default() };
+    fn fire(&mut self, late: u32, world: &mut World) {
+        *self = Self { is_firing: true, clock: late, period: 0 };
         world.act(2);
     }
 }
@@ -55,23 +55,25 @@ impl ByHand for TimersByHand {
         self.clock += DT_MS;
         if self.is_firing {
             if self.clock >= 200 {
-                *self = Self::default();
+                let late = self.clock - 200;
+                *self = Self { is_firing: false, clock: late, period: late };
             }
             return;
         }
         self.period += DT_MS;
-        while self.period >= 100 {
+        let late = self.clock.saturating_sub(500);
+        while self.period >= 100 + late {
             self.period -= 100;
             world.act(1);
         }
         if self.clock >= 500 {
-            self.fire(world);
+            self.fire(late, world);
         }
     }
 
     fn react(&mut self, key: Key, world: &mut World) {
         if key == Key::A && !self.is_firing {
-            self.fire(world);
+            self.fire(0, world);
         }
     }
 }

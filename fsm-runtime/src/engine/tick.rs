@@ -117,7 +117,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
             self.fsm.age_wait(node);
         }
         if has!(P, node, flag::WHEN | flag::UPDATE) {
-            self.fsm.timing.late = 0;
+            self.fsm.clear_lateness();
         }
         if has!(P, node, flag::WHEN) {
             call!(self, when(node.id));
@@ -130,7 +130,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         if has!(P, node, flag::PERIODIC) {
             for (timer, index) in self.fsm.timers(node).iter().zip(node.timers.start..) {
                 if timer.kind == TimerKind::OnEvery && self.fsm.had_ended(timer, 0) {
-                    let past = self.past_deadline::<P>(node.id, node.id + 1, true);
+                    let past = self.past_deadline::<L, P>(leaf, node.id, node.id + 1);
                     let mut periods = self.fsm.periods_due(timer, past);
                     while self.fsm.begin_period(timer, &mut periods) {
                         call!(self, periodic(index));
@@ -163,7 +163,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     pub(super) fn tick_region<L: Place<M>>(&mut self, leaf: Id) -> Flow {
         let node = node!(self, L, leaf);
         if has!(L, node, flag::SUB) {
-            self.fsm.timing.uncounted = self.past_deadline::<L>(node.id, node.end, true);
+            self.fsm.timing.uncounted = self.past_deadline::<L, L>(node.id, node.id, node.end);
         }
         self.step_region::<L, _>(node.id, Tick).flow
     }
@@ -208,15 +208,18 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         let node = node!(self, P, state);
         let mut untested = u64::MAX;
         if has!(P, node, flag::AFTER | flag::EVERY | flag::LATENCY) {
-            let matters = has!(P, node, flag::DEADLINE) && self.fsm.has_ended_timer(node);
-            let past = self.past_deadline::<P>(node.id, node.end, matters);
+            let past = if has!(P, node, flag::DEADLINE) && !self.fsm.has_ended_timer(node) {
+                0
+            } else {
+                self.past_deadline::<L, P>(leaf, node.id, node.end)
+            };
             self.fsm.timing.uncounted = past.max(self.fsm.timing.past_owed_period);
             untested = self.fsm.untested(node);
         }
         let has_asked = has!(P, node, flag::LATENCY) && self.fsm.has_asked_this_tick(node);
         let is_polled = has!(P, node, flag::POLL) && !has_asked;
         if is_polled {
-            self.fsm.timing.late = 0;
+            self.fsm.clear_lateness();
             call!(self, poll(node.id));
         }
         // A request that comes once only puts the lines off to the next tick, but one that keeps coming hides them.

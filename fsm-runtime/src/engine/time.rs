@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use fsm_model::layout::{Length, Node, Route, Timer, TimerKind, flag, nanos, tolerance};
+use fsm_model::layout::{Length, MAX_TOLERANCE, Node, Route, Timer, TimerKind, flag, nanos, tolerance};
 
 use super::{Fsm, Memory, Model, Packed};
 
@@ -87,6 +87,14 @@ impl<'a, M: Model> Fsm<'a, M> {
         }
     }
 
+    /// Has the transition that code may now ask for pass on no time, unless its line says otherwise.
+    #[inline(always)]
+    pub(super) fn clear_lateness(&mut self) {
+        if uses!(M, flag::TIMED | flag::SUB | flag::FINAL) {
+            self.timing.late = 0;
+        }
+    }
+
     /// The timer of an `after` or `every` line.
     #[inline(always)]
     pub(super) fn timer_of(&self, route: &Route) -> &'a Timer {
@@ -103,7 +111,9 @@ impl<'a, M: Model> Fsm<'a, M> {
     /// Whether a timer had ended this long ago.
     #[inline(always)]
     pub(super) fn had_ended(&self, timer: &Timer, ago: u64) -> bool {
-        self.time(timer.elapsed).saturating_sub(ago) >= self.end(timer)
+        let (counted, length) = (self.time(timer.elapsed).saturating_sub(ago), self.length(timer));
+        // The first test is the cheaper for a computed length, and nearly always fails.
+        counted >= length.saturating_sub(MAX_TOLERANCE) && counted >= self.end(timer)
     }
 
     #[inline(always)]

@@ -185,8 +185,8 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         }
         let timer = self.fsm.timers(owner).iter().take(2).find(|timer| timer.kind == TimerKind::FuzzyStep);
         let mut periods = Periods::default();
-        if let Some(timer) = timer {
-            let past = self.past_deadline::<P>(owner.id, owner.end, self.fsm.had_ended(timer, 0));
+        if let Some(timer) = timer.filter(|timer| self.fsm.had_ended(timer, 0)) {
+            let past = self.past_deadline::<P, P>(owner.id, owner.id, owner.end);
             periods = self.fsm.periods_due(timer, past);
         }
         loop {
@@ -194,7 +194,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
             match timer {
                 Some(timer) if !self.fsm.begin_period(timer, &mut periods) => return Flow::ON,
                 Some(timer) if self.fsm.length(timer) > 0 => period = time::duration(self.fsm.length(timer)),
-                _ => self.fsm.timing.late = 0,
+                _ => self.fsm.clear_lateness(),
             }
             let flow = self.step_and_draw::<P>(state, period);
             if timer.is_none() || !flow.keeps(owner) {
