@@ -93,19 +93,70 @@ fn a_state_that_outlives_the_deadline_runs_all_its_periods() {
 }
 
 #[test]
-fn a_guarded_after_is_no_deadline() {
-    traced!(M(t) { State A { OnEvery(1s) { t.say("burn"); } transition B after 1s if t.a; } State B {} });
-    assert_eq!(Run::<M>::started().tick(3000), "burn burn burn");
+fn periods_stop_at_any_timed_line_that_is_taken() {
+    state_machine! {
+        machine Guarded(burns: &mut u32) {
+            State Burning { OnEvery(100ms) { *burns += 1; } transition Out after 1s if *burns > 0; }
+            State Out {}
+        }
+        machine Periodic(burns: &mut u32) {
+            State Burning { OnEvery(100ms) { *burns += 1; } transition Out every 1s; }
+            State Out {}
+        }
+        machine Done(burns: &mut u32) {
+            State Burning {
+                OnEvery(100ms) { *burns += 1; }
+                transition Out on done;
+                State Flames { transition Ash after 1s; }
+                State Ash { final; }
+            }
+            State Out {}
+        }
+    }
+    assert_ten_burns::<Guarded>();
+    assert_ten_burns::<Periodic>();
+    assert_ten_burns::<Done>();
 }
 
 #[test]
-fn periods_run_on_the_next_tick_if_the_deadline_was_hidden() {
+fn periods_that_stopped_for_a_line_that_is_not_taken_run_at_the_end_of_the_tick() {
+    traced!(M(t) {
+        State A { OnEvery(1s) { t.say("burn"); } transition B after 1s if t.eval("if", false); }
+        State B {}
+    });
+    assert_eq!(Run::<M>::started().ticks(2, 3000), "burn if burn burn|burn burn burn if");
+}
+
+#[test]
+fn no_time_is_burnt_twice() {
+    state_machine! {
+        machine Guarded(burns: &mut u32) {
+            State Burn { OnEvery(100ms) { *burns += 1; } transition Burn after 290ms if *burns < 9999; }
+        }
+        machine Hosting(burns: &mut u32) {
+            State Burn { OnEvery(100ms) { *burns += 1; } machine Fuse(); transition Burn on done; }
+        }
+        machine Fuse() { State Lit { transition End after 1s; } State End { final; } }
+    }
+    fn burns<M: for<'a> Drive<(&'a mut u32,)>>(first: u64, others: u64) -> u32 {
+        let (mut machine, mut burns) = (M::seeded(0), 0);
+        machine.process(ms(first), (&mut burns,)).unwrap();
+        (0..(60_000 - first) / others).for_each(|_| machine.process(ms(others), (&mut burns,)).unwrap());
+        burns
+    }
+    for (first, others) in [(0, 5), (0, 40), (0, 60), (20_000, 16)] {
+        assert_eq!([burns::<Guarded>(first, others), burns::<Hosting>(first, others)], [414, 600], "{first}, {others}");
+    }
+}
+
+#[test]
+fn periods_are_not_lost_if_the_deadline_was_hidden() {
     traced!(M(t) {
         State A { OnEvery(1s) { t.say("burn"); } transition stay if !t.a; transition B after 1s; }
         State B {}
     });
     let mut run = Run::<M>::started();
-    assert_eq!([run.tick(3000), run.tick(0)], ["burn", "burn burn"]);
+    assert_eq!([run.tick(3000), run.tick(0)], ["burn burn burn", ""]);
 }
 
 #[test]

@@ -128,6 +128,35 @@ fn after_a_long_tick_a_machine_catches_up_by_one_state_a_tick() {
     assert_eq!([run.tick(450), run.ticks(6, 0), run.ticks(2, 50)], ["a", "b|a|b|a|a|a", "a|b"]);
 }
 
+#[test]
+fn a_guarded_every_counts_from_its_latest_period() {
+    traced!(M(t) {
+        State Doze { transition Chase every 200ms if !t.a; }
+        State Chase { OnEnter { t.say(fsm.time_in_state().as_millis()); } }
+    });
+    assert_eq!(Run::<M>::started().tick(5030), "30");
+}
+
+#[test]
+fn a_loop_that_cannot_keep_up_does_not_swallow_the_state_after_it() {
+    traced!(M(t) {
+        State Fire { transition Reload after 10ms if t.a; transition Fire after 10ms; }
+        State Reload { OnEnter { t.say(fsm.time_in_state().as_millis()); } }
+    });
+    let mut run = Run::<M>::started();
+    run.ticks(1000, 33);
+    run.t.a = true;
+    assert_eq!(run.tick(33), "100");
+}
+
+#[test]
+fn a_machine_catches_up_on_a_thousand_lengths_of_a_timer() {
+    traced!(M(t) { State Fire { transition Fire after 100ms do { t.say("s"); }; } });
+    let mut run = Run::<M>::started();
+    run.tick(3_600_000);
+    assert_eq!(run.ticks(2000, 0).matches('s').count(), 1000);
+}
+
 /// The lengths of the timed states of a loop, and how often it has left one.
 struct Loop {
     lengths: [Duration; 4],

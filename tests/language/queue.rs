@@ -12,8 +12,30 @@ fn deferred_events_do_not_take_the_room_of_raised_ones() {
         State Ready { OnEvent(T) { t.say("shot"); } }
     });
     let mut run = Run::<M>::started();
-    assert_eq!(run.sends([T; 9]), "||||||||QueueFull { capacity: 8 }");
-    assert_eq!(run.tick(1000), ["shot"; 8].join(" "));
+    assert_eq!(run.sends([T; 11]), "||||||||||QueueFull { capacity: 10 }");
+    assert_eq!(run.tick(1000), ["shot"; 10].join(" "));
+}
+
+#[test]
+fn deferred_events_that_raise_others_do_not_overflow_the_queue() {
+    traced!(M(t) {
+        State Reloading { defer T; transition Ready on U; }
+        State Ready { OnEvent(T) { t.say("fire"); fsm.raise(N(1)); fsm.raise(N(2)); } OnEvent(N(n)) { t.say(n); } }
+    });
+    let mut run = Run::<M>::started();
+    run.sends([T; 6]);
+    assert_eq!(run.send(U), "fire fire fire fire 1 2 fire 1 2 fire 1 2 1 2 1 2 1 2");
+}
+
+#[test]
+fn owed_periods_hold_up_no_line_that_leaves_their_state_active() {
+    traced!(M(t) {
+        OnEvery(1ms) { fsm.raise(T); }
+        OnEvent(T) {}
+        State Stun { transition Idle after 200ms; }
+        Traced Idle {}
+    });
+    assert_eq!(Run::<M>::started().ticks(2, 100), "|+Idle");
 }
 
 macro_rules! twelve {
@@ -83,11 +105,11 @@ fn periods_that_would_overflow_the_queue_stay_owed() {
             State A { OnEvery(100ms) { *count += 1; if *count == 3 { fsm.raise(Hurt); } } OnEvent(Hurt) {} }
         }
     }
-    assert_eq!(count_after_a_long_tick::<Poison>(), (8, 50));
+    assert_eq!(count_after_a_long_tick::<Poison>(), (10, 50));
     assert_eq!(count_after_a_long_tick::<Narrow>(), (1, 50));
-    assert_eq!(count_after_a_long_tick::<Burst>(), (6, 150));
-    assert_eq!(count_after_a_long_tick::<Steps>(), (8, 50));
-    assert_eq!(count_after_a_long_tick::<Echoes>(), (12, 150));
+    assert_eq!(count_after_a_long_tick::<Burst>(), (9, 150));
+    assert_eq!(count_after_a_long_tick::<Steps>(), (10, 50));
+    assert_eq!(count_after_a_long_tick::<Echoes>(), (39, 150));
     assert_eq!(count_after_a_long_tick::<Rare>(), (50, 50));
 }
 
@@ -97,11 +119,11 @@ fn a_deadline_waits_for_the_periods_that_are_owed() {
         machine M(count: &mut u32) {
             events { Hurt }
             OnEvent(Hurt) { *count += 1; }
-            State Burning { OnEvery(100ms) { fsm.raise(Hurt); } transition Out after 1s; }
+            State Burning { OnEvery(100ms) { fsm.raise(Hurt); } transition Out after 2s; }
             State Out {}
         }
     }
-    assert_eq!(count_after_a_long_tick::<M>(), (8, 10));
+    assert_eq!(count_after_a_long_tick::<M>(), (10, 20));
 }
 
 #[test]

@@ -202,10 +202,46 @@ fn asking_again_replaces_no_other_wait() {
     run.tick(100);
     run.send(T);
     assert_eq!(run.ticks(5, 100), "|+Alert|||-Alert +Angry");
+}
 
+#[test]
+fn a_line_below_a_waiting_when_does_not_replace_it() {
     let mut run = Run::<Rivals>::started();
+    run.t.b = true;
+    assert_eq!(run.ticks(3, 100), "||+Flee");
+    run.t.x = -1.0;
+    assert_eq!(run.ticks(3, 100), "||-Flee +Dead");
+}
+
+#[test]
+fn lines_that_steer_different_parallel_children_do_not_hide_each_other_for_good() {
+    traced!(M(t) {
+        parallel;
+        transition Duck when t.a;
+        transition Call when t.b;
+        transition Stand every 1s if !t.b;
+        transition Quiet every 3s;
+        State Legs { State Stand {} Traced Duck {} }
+        State Radio { Traced Quiet {} Traced Call {} }
+    });
+    let mut run = Run::<M>::started();
     (run.t.a, run.t.b) = (true, true);
-    assert_eq!(run.ticks(4, 100), "|||+Flee");
+    assert_eq!(run.ticks(2, 0), "+Duck|-Quiet +Call");
+    run.t.b = false;
+    assert_eq!([run.ticks(3, 1000), run.tick(1)], ["-Duck||", "-Call +Quiet"]);
+}
+
+#[test]
+fn a_threshold_below_a_push_is_not_lost() {
+    traced!(M(t) {
+        stack;
+        transition push Enraged when t.x < 50.0;
+        transition Dead when t.x <= 0.0;
+        State Calm {}
+        Traced Enraged {}
+        Traced Dead {}
+    });
+    assert_eq!(Run::<M>::started().ticks(2, 1), "+Enraged|-Enraged +Dead");
 }
 
 #[test]

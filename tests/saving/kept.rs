@@ -73,7 +73,7 @@ fn a_timer_saved_at_400_ms_of_1_s_fires_600_ms_later() {
     let mut agent = away(&mut world);
     agent.process(ms(400), &mut world).unwrap();
     for mut agent in loaded::<Agent>(&agent) {
-        agent.process(ms(600) - std::time::Duration::from_nanos(1), &mut world).unwrap();
+        agent.process(ms(600) - std::time::Duration::from_nanos(1001), &mut world).unwrap();
         assert_eq!(agent.state(), AgentState::Away);
         agent.process(std::time::Duration::from_nanos(1), &mut world).unwrap();
         assert_eq!(agent.state(), AgentState::B);

@@ -127,10 +127,14 @@ state_machine! {
 
 /// A machine that has had these events, each followed by 400 ms.
 pub fn after<M: Saved>(events: &[Event]) -> M {
+    after_ticks_of(400, events)
+}
+
+pub fn after_ticks_of<M: Saved>(millis: u64, events: &[Event]) -> M {
     let (mut machine, mut world) = (M::seeded(7), World::default());
     for &event in events {
         machine.send(event, (&mut world,)).unwrap();
-        machine.process(ms(400), (&mut world,)).unwrap();
+        machine.process(ms(millis), (&mut world,)).unwrap();
     }
     machine
 }
@@ -142,7 +146,7 @@ macro_rules! for_each_kind {
             $check:
             finite Finite [Hit(5), Go],
             hierarchical Hierarchical [Go, Go, Back],
-            probabilistic Probabilistic [Go, Go],
+            probabilistic Probabilistic [Go, Go] every 300,
             fuzzy Fuzzy [Go, Go],
             inertial Inertial [Hit(9)],
             stack Stack [Go, Hit(1)],
@@ -151,13 +155,14 @@ macro_rules! for_each_kind {
             nested Nested [Go, Go, Hit(1), Hit(9)],
         }
     };
-    ($check:ident: $($name:ident $machine:ident $events:expr,)*) => {
+    ($check:ident: $($name:ident $machine:ident $events:tt $(every $millis:literal)?,)*) => {
         mod $check {
             use $crate::support::Event::{Back, Go, Hit};
 
             $(#[test]
             fn $name() {
-                super::$check(stringify!($name), $crate::kinds::after::<$crate::kinds::$machine>(&$events));
+                let millis = [$($millis,)? 400][0];
+                super::$check(stringify!($name), $crate::kinds::after_ticks_of::<$crate::kinds::$machine>(millis, &$events));
             })*
         }
     };

@@ -11,6 +11,9 @@ use syn::spanned::Spanned;
 use super::usage::requests;
 use super::{Expansion, number};
 
+/// The routes of lines with `when`, `after` or `every`.
+const TRIGGERED: flag::Flags = flag::WHEN | flag::AFTER | flag::EVERY;
+
 impl Expansion<'_> {
     /// Code that asks for the line's transition and returns if the line matches, and otherwise falls through.
     pub(super) fn line(&self, line: &Line) -> TokenStream {
@@ -33,7 +36,8 @@ impl Expansion<'_> {
     /// Whether a line in this list of `when` lines, or of polled and timed ones, may match without hiding all below it.
     pub(super) fn has_several_winners(&self, lines: &[&Line]) -> bool {
         let mut routes = lines.iter().flat_map(|line| self.routes(line));
-        routes.any(|route| is_triggered_stay(route) || (route.has(flag::WHEN) && route.has(flag::PUSH)))
+        let may_not_compete = if self.plan.uses & flag::PARALLEL == 0 { flag::PUSH } else { flag::PUSH | flag::INWARD };
+        routes.any(|route| route.has(TRIGGERED) && route.has(flag::STAY | may_not_compete))
     }
 
     /// The tests of such a list. A winner's request stays open while the lines below it are gone through, and a `stay`
@@ -127,14 +131,18 @@ impl Expansion<'_> {
         if matches!(line.trigger, TriggerCode::After(_)) {
             attempt = quote!(fsm.__spend(#edge); #attempt);
         }
+        let refused = routes[0].has(flag::WHEN).then(|| quote!(else { fsm.__ask_again(#edge); }));
         if routes.iter().all(|route| route.has(flag::REFUSABLE)) {
             let edges = routes.iter().map(|route| route.index);
-            let refused = routes[0].has(flag::WHEN).then(|| quote!(else { fsm.__ask_again(#edge); }));
             attempt = quote!(if #(fsm.__allows(#edges))||* { #attempt } #refused);
         }
+        let source = &self.plan.nodes[usize::from(routes[0].source)];
+        let may_replace = routes[0].has(TRIGGERED | flag::RENEWS) && routes.iter().any(|route| !route.has(flag::STAY));
+        if may_replace && source.has(flag::LATENCY) && source.has(flag::WHEN | flag::AFTER) {
+            attempt = quote!(if !fsm.__is_outranked(#edge) { #attempt } #refused);
+        }
         let rolls = line.chance.is_some() || matches!(line.goal, Goal::Choose(_));
-        if rolls && matches!(line.trigger, TriggerCode::Polled) && self.chart.state(routes[0].source).latency.is_some()
-        {
+        if rolls && matches!(line.trigger, TriggerCode::Polled) && source.has(flag::LATENCY) {
             attempt = quote!(if fsm.__renews(#edge) { return; } #attempt);
         }
         attempt
@@ -189,7 +197,7 @@ impl Expansion<'_> {
 }
 
 fn is_triggered_stay(route: &Route) -> bool {
-    route.has(flag::STAY) && route.has(flag::WHEN | flag::AFTER | flag::EVERY)
+    route.has(flag::STAY) && route.has(TRIGGERED)
 }
 
 /// The test of a `when`, `after` or `every`.

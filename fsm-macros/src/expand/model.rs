@@ -129,7 +129,7 @@ impl Expansion<'_> {
     fn queue_needs(&self, stand_in: Option<TokenStream>) -> TokenStream {
         let bodies = &self.inline.bodies;
         let raises: usize = bodies.iter().map(usage::count_raises).sum();
-        let repeats = self.plan.timers.iter().any(|timer| timer.raises);
+        let timers = self.plan.timers.iter().filter(|timer| timer.raises).count();
         let defers = bodies.iter().flat_map(|body| &body.items).any(|item| matches!(item, Item::Defer(_)));
         let mut hosts_by_type: BTreeMap<String, (&TokenStream, BTreeSet<Id>)> = BTreeMap::new();
         for (host, ty) in self.data.sub_types() {
@@ -142,7 +142,7 @@ impl Expansion<'_> {
                 None => quote!(.with(<#ty as __fsm::Model>::QUEUE, #copies)),
             }
         });
-        quote!(__fsm::QueueNeeds { raises: #raises, repeats: #repeats, defers: #defers, asked: 0 } #(#subs)*)
+        quote!(__fsm::QueueNeeds { raises: #raises, timers: #timers, defers: #defers, asked: 0 } #(#subs)*)
     }
 
     fn sub_machine_methods(&self) -> Option<TokenStream> {

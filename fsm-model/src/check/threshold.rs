@@ -10,8 +10,9 @@ use crate::draft::Draft;
 /// The operators that bind no tighter than a comparison, as the source text of a chart spaces them.
 const LOOSE: [&str; 11] = ["<", "<=", ">", ">=", "==", "!=", "&&", "||", "=", "let", "if"];
 
-/// Parts of names that suggest a value that differs each time it is read.
-const RANDOM: [&str; 4] = ["rng", "rand", "roll", "dice"];
+/// Names, and names of functions, that suggest a value that differs each time it is read.
+const RANDOM_NAMES: [&str; 2] = ["rng", "dice"];
+const RANDOM_FUNCTIONS: [&str; 4] = ["roll", "rand", "random", "next"];
 
 /// `subject` is below a limit, or above it. One that must be equal to it is both.
 #[derive(Clone, Copy)]
@@ -115,7 +116,7 @@ fn comparison(text: &str) -> Option<(Bound<'_>, Option<Bound<'_>>)> {
         (Some(limit), None) => (right, limit, operator.starts_with('>')),
         _ => return None,
     };
-    if RANDOM.iter().any(|part| subject.contains(part)) {
+    if seems_random(subject) {
         return None;
     }
     let bound = Bound { subject, is_upper, limit, includes_limit: operator.ends_with('=') };
@@ -124,6 +125,15 @@ fn comparison(text: &str) -> Option<(Bound<'_>, Option<Bound<'_>>)> {
         "==" => Some((bound, Some(Bound { is_upper: !is_upper, ..bound }))),
         _ => None,
     }
+}
+
+fn seems_random(expression: &str) -> bool {
+    expression.split_inclusive(|next: char| !next.is_alphanumeric() && next != '_').any(|name| {
+        let mut words = name.split(|next: char| !next.is_alphanumeric());
+        words.any(|word| {
+            RANDOM_NAMES.contains(&word) || (RANDOM_FUNCTIONS.contains(&word) && name.ends_with(['(', ':']))
+        })
+    })
 }
 
 /// The text without the parentheses around all of it.

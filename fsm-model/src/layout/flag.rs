@@ -146,8 +146,8 @@ flags! { 46;
 flags! { 60;
     /// The state has `after` lines, or the route is of one.
     AFTER,
-    /// The route is of an `after` line with no `if`, `chance` or latency. The state has a timer or a sub-machine,
-    /// and another such line may exit or suspend it.
+    /// The route is of an `after` or `every` line with no `if` or `chance`. The state has timers or a sub-machine
+    /// that a timed line may stop.
     DEADLINE,
     /// The state may pass over a timer that has ended, so it counts the time since its lines were last tested.
     HOLDS_BACK,

@@ -48,6 +48,12 @@ pub const fn tolerance(length: u64) -> u64 {
     }
 }
 
+/// The time at which a timer of this length has ended.
+#[inline(always)]
+pub const fn end_of(length: u64) -> u64 {
+    length - tolerance(length)
+}
+
 /// The tables of one machine.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout<'a> {

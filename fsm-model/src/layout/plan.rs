@@ -220,10 +220,12 @@ impl Plan {
     /// Tells each state what lies below it.
     fn raise_flags(&mut self) {
         const EXIT_WORK: Flags = flag::EXIT | flag::DATA | flag::SUB | flag::SPLIT | flag::LATENCY | flag::PARKS;
+        const MAY_HAVE_PERIODS: Flags = flag::PERIODIC | flag::FUZZY;
         for id in (1..self.nodes.len()).rev() {
             let node = self.nodes[id];
             self.nodes[usize::from(node.parent)].flags |=
-                when(node.has(EXIT_WORK | flag::EXIT_BELOW), flag::EXIT_BELOW) | node.flags & flag::CHAINS_WITHIN;
+                when(node.has(EXIT_WORK | MAY_HAVE_PERIODS | flag::EXIT_BELOW), flag::EXIT_BELOW)
+                    | node.flags & flag::CHAINS_WITHIN;
         }
     }
 

@@ -16,8 +16,7 @@ pub(super) fn route<Text>(chart: Chart<'_, Text>, index: usize, flags: Flags) ->
     if !is_event && domain == source && matches!(edge.target, Target::State(_) | Target::Clear(_)) {
         flags |= flag::HOLDS;
     }
-    let is_sure = edge.guard.is_none() && edge.chance.is_none() && chart.state(source).latency.is_none();
-    if is_sure && flags & (flag::AFTER | flag::STAY) == flag::AFTER {
+    if flags & (flag::AFTER | flag::EVERY) != 0 && edge.guard.is_none() && edge.chance.is_none() {
         flags |= flag::DEADLINE;
     }
     if needs_latch(chart, edge, flags) {

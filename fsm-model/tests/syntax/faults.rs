@@ -328,6 +328,7 @@ fn a_threshold_that_hides_a_stricter_one() {
         transition stay if 1_000 < a.b(c, d); transition ^Chase if (a.b(c, d) >= 2000) && e; => swap the lines
         transition A if x || hp >= 5; transition A if y; transition ^Chase chance 5% if hp == 5; => swap the lines
         transition A if hp < 9; transition A if hp < 50; transition ^Chase if hp < 20; => so is `hp < 50`
+        transition A if troll.roll < 50; transition ^Chase if troll.roll < 0; => swap the lines
         transition Chase when hp < 50; transition ^stay when hp < 25; => swap the lines
         transition A when hp < 5; transition ^Chase when hp < 5 if x; => join the two lines",
     );
@@ -351,6 +352,8 @@ fn lines_that_can_win_are_not_hidden() {
         "transition A when hp < 50 if x; transition B when hp < 10;",
         "transition A chance 50% if hp < 50; transition B if hp < 10;",
         "transition A if rng.next() < 0.5; transition B if rng.next() < 0.2;",
+        "transition A if npc.roll_d20() < 10; transition B if npc.roll_d20() < 5;",
+        "transition A if deck.draw() < 10; transition B if { deck.draw() < 5 };",
         "transition stay when hp < 50; transition B when hp < 10;",
         "transition B when hp < 50; transition stay when hp < 10; latency 1s;",
         "transition stay every 100ms; transition B every 1s;",

@@ -327,7 +327,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     fn drain(&mut self) {
         let (mut raised, limit) = (0, MAX_RAISED.max(2 * u32::from(self.fsm.mail.room.raised)));
         self.fsm.timing = Timing::ON_TIME;
-        let mut trail = Trail::of_events(M::NAMES);
+        let (mut trail, mut follow_ups) = (Trail::of_events(M::NAMES), self.fsm.mail.len());
         loop {
             if core::mem::take(&mut self.fsm.has_moved) {
                 self.fsm.mail.wake_deferred();
@@ -335,7 +335,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
             if self.fsm.is_aborted() {
                 return;
             }
-            let Some((place, Letter { event, status })) = self.fsm.mail.take_due() else { return };
+            let Some((place, Letter { event, status })) = self.fsm.mail.take_due(follow_ups) else { return };
             raised += u32::from(status == Status::Raised);
             if raised > limit - Trail::CAPACITY as u32 {
                 trail.push(self.fsm.innermost());
@@ -345,6 +345,8 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
                 return self.fsm.mail.drop_raised();
             }
             let verdict = self.show_later(&event, status == Status::Raised).unwrap_or(Verdict::Ignored);
+            let keeps_place = verdict == Verdict::Kept && self.fsm.mail.free(false) > 0;
+            follow_ups -= usize::from(place < follow_ups && !keeps_place);
             self.file(event, verdict, place);
         }
     }

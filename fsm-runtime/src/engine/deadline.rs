@@ -1,73 +1,118 @@
-//! Deadlines: in a long tick, the timers of a state stop at the `after` line that is sure to end it.
+//! In a long tick, the timers of a state stop where a timed line is to exit or suspend it.
 
 use fsm_model::chart::{Id, ROOT};
-use fsm_model::layout::{Node, Route, TimerKind, flag, nanos};
+use fsm_model::layout::{Node, Route, Timer, TimerKind, flag, nanos, tolerance};
 
 use super::{Fsm, Handlers, Model, Place, Run, Watch};
 use crate::live::facts::routes_of;
 
+/// Where time stops for a state, counted back from the end of the tick.
+#[derive(Clone, Copy)]
+pub(crate) struct Stops {
+    /// For `OnEvery` and fuzzy steps: at the first timed line that may be taken.
+    pub periods: u64,
+    /// For timed lines and waits: at the first deadline.
+    pub lines: u64,
+}
+
+impl Stops {
+    pub const NONE: Self = Self { periods: 0, lines: 0 };
+}
+
 impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
-    /// How much of this tick lies past the first deadline that will exit or suspend `state`. `leaf` was its track's leaf
-    /// as the tick began, and the states from `next` on have yet to tick.
+    /// Where time stops for `state`. `leaf` was its track's leaf as the tick began, and the states from `next` on have yet to tick.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn past_deadline<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id, next: Id) -> u64 {
+    pub(super) fn stops<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id, next: Id) -> Stops {
         let node = node!(self, P, state);
-        let mut past = self.fsm.timing.past_host_deadline;
-        if has!(P, node, flag::DEADLINE) && self.may_reach_deadline::<L>(leaf, next) {
+        let mut stops = self.fsm.timing.host_stops;
+        if has!(P, node, flag::DEADLINE) && self.may_stop::<L>(leaf, next) {
             let root = self.fsm.layout().node(ROOT);
-            past = past.max(self.aside::<P, _>(|run| run.fsm.past_deadlines_within(root, node, next)));
+            stops = self.aside::<P, _>(|run| run.fsm.stops_within(root, node, next, stops));
         }
-        past
+        stops
     }
 
     /// A quick test that spares most ticks the search. It looks at `state` and its ancestors, and gives up at other tracks.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn may_reach_deadline<P: Place<M>>(&self, state: Id, next: Id) -> bool {
+    fn may_stop<P: Place<M>>(&self, state: Id, next: Id) -> bool {
         let node = node!(self, P, state);
         let mut may = has!(P, node, flag::SPLIT);
-        if has!(P, node, flag::AFTER) {
-            let clock = self.fsm.clock_after_tick(node, next);
+        if has!(P, node, flag::AFTER | flag::EVERY) {
+            let to_come = if node.id >= next { nanos(self.fsm.dt) } else { 0 };
             for timer in self.fsm.timers(node) {
-                may |= timer.kind == TimerKind::After && clock > self.fsm.length(timer);
+                may |= matches!(timer.kind, TimerKind::After | TimerKind::Every)
+                    && self.fsm.time(timer.elapsed).saturating_add(to_come) > self.fsm.length(timer);
             }
         }
-        may || if has!(P, node, flag::TRACK) {
-            node.id != ROOT
-        } else {
-            self.may_reach_deadline::<P::Parent>(node.parent, next)
-        }
+        may || if has!(P, node, flag::TRACK) { node.id != ROOT } else { self.may_stop::<P::Parent>(node.parent, next) }
     }
 }
 
 impl<'a, M: Model> Fsm<'a, M> {
-    /// A state's clock once it has had this tick, which the states from `next` on have yet to.
-    #[inline(always)]
-    fn clock_after_tick(&self, node: &Node, next: Id) -> u64 {
-        self.time(node.times.start).saturating_add(if node.id >= next { nanos(self.dt) } else { 0 })
-    }
-
     #[inline(never)]
-    fn past_deadlines_within(&self, source: &'a Node, state: &Node, next: Id) -> u64 {
-        let mut past = 0;
-        if source.has(flag::AFTER) && (source.contains(state.id) || source.id >= next) {
-            let clock = self.clock_after_tick(source, next);
+    fn stops_within(&self, source: &'a Node, state: &Node, next: Id, mut stops: Stops) -> Stops {
+        let has_ticked = source.contains(state.id);
+        if source.has(flag::AFTER | flag::EVERY) && !source.has(flag::LATENCY) && (has_ticked || source.id >= next) {
             for line in routes_of(*self.layout(), source).chunk_by(|left, right| left.line == right.line) {
-                if line.iter().all(|route| route.has(flag::DEADLINE)) {
-                    let timer = self.timer_of(&line[0]);
-                    let overdue = clock.saturating_sub(self.length(timer));
-                    let is_new = !self.is_latched(&line[0]) && !self.was_held_back(timer, self.untested(source));
-                    if overdue > past && is_new && line.iter().all(|route| self.would_interrupt(route, state)) {
-                        past = overdue;
-                    }
+                let due = self.due_in_this_tick(source, &line[0], has_ticked);
+                let interrupts = |route| self.would_interrupt(route, state);
+                if due > stops.periods && line.iter().any(|route| interrupts(route) || self.would_finish(route, state))
+                {
+                    stops.periods = due;
+                }
+                let is_deadline = line[0].has(flag::AFTER) && line[0].has(flag::DEADLINE);
+                if due > stops.lines && is_deadline && line.iter().all(interrupts) {
+                    stops.lines = due;
                 }
             }
         }
         if source.has(flag::INLINE | flag::SPLIT) {
             for child in self.view().active_children(source) {
-                past = past.max(self.past_deadlines_within(child, state, next));
+                stops = self.stops_within(child, state, next, stops);
             }
         }
-        past
+        stops
+    }
+
+    /// How long before the end of this tick a timed line comes due in it; zero if it does not.
+    fn due_in_this_tick(&self, source: &Node, route: &Route, has_ticked: bool) -> u64 {
+        if !route.has(flag::AFTER | flag::EVERY) {
+            return 0;
+        }
+        let (timer, untested) = (self.timer_of(route), self.untested(source));
+        let elapsed = match timer.kind {
+            TimerKind::After if self.is_latched(route) || self.was_held_back(timer, untested) => return 0,
+            _ if has_ticked => self.time(timer.elapsed),
+            TimerKind::Every => self.without_periods(timer, untested, 0).saturating_add(nanos(self.dt)),
+            _ => self.time(timer.elapsed).saturating_add(nanos(self.dt)),
+        };
+        self.since_due(route, timer, elapsed)
+    }
+
+    /// How long ago a timed line came due, with this time on its timer. An `if` or a roll speaks only for the latest period.
+    #[inline(always)]
+    pub(super) fn since_due(&self, route: &Route, timer: &Timer, elapsed: u64) -> u64 {
+        let length = self.length(timer);
+        let ended = match elapsed.saturating_add(tolerance(length)).checked_div(length) {
+            _ if route.has(flag::AFTER) => 1,
+            None => return 0,
+            Some(periods) if !route.has(flag::DEADLINE) => periods.max(1),
+            Some(_) => 1,
+        };
+        elapsed.saturating_sub(ended * length)
+    }
+
+    /// How much of this tick a state's timed lines leave for later, so as to come after the periods that are owed.
+    #[cold]
+    pub(super) fn wait_for_owed_periods(&self, source: &Node) -> u64 {
+        let (owing, mut routes) = (self.layout().node(self.timing.owing), routes_of(*self.layout(), source).iter());
+        let waits = routes.any(|route| route.has(flag::AFTER | flag::EVERY) && self.would_interrupt(route, owing));
+        if waits { self.timing.before_owed_period } else { 0 }
+    }
+
+    fn would_finish(&self, route: &Route, state: &Node) -> bool {
+        let target = self.layout().node(route.target);
+        !route.has(flag::STAY | flag::POP) && target.has(flag::FINAL) && state.contains(target.parent)
     }
 
     /// Whether a route that is taken now would exit or suspend an active state.
@@ -76,7 +121,7 @@ impl<'a, M: Model> Fsm<'a, M> {
         if route.has(flag::BY_CREDIT) {
             return layout.node(route.from).contains(state.id) && self.exits_its_child(route);
         }
-        if self.holds(route) || !self.__allows(route.index) {
+        if route.has(flag::STAY) || self.holds(route) || !self.__allows(route.index) {
             return false;
         }
         let steered = if route.has(flag::INWARD) { self.steered_child(route.source, route.target) } else { None };

@@ -122,6 +122,9 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         if has!(P, node, flag::LATENCY) {
             self.fsm.cancel_wait(node);
         }
+        if has!(P, node, flag::PERIODIC | flag::FUZZY) {
+            self.fsm.keep_used_time(node);
+        }
         if has!(P, node, flag::PARKS) {
             self.fsm.drop_pending(node);
         }

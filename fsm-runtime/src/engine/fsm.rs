@@ -36,8 +36,10 @@ pub struct Fsm<'a, M: Model> {
     pub(crate) origin: Id,
     pub(crate) cut: Flow,
     pub(crate) timing: Timing,
-    /// By the word of each track's cursor, what has been entered since a transition left states to tick. See `steering`.
+    /// By the word of each track's cursor, what this step has entered. See `steering`.
     pub(crate) new_depths: Option<<M::Cells as Memory>::Words>,
+    /// Whether a transition of this step has left states active below its source.
+    pub(crate) has_spared_states: bool,
     /// The words as a parallel state found them.
     pub(crate) snapshot: Option<<M::Cells as Memory>::Words>,
     /// The words as they were when this sub-machine last stopped, while it resumes.
@@ -54,6 +56,7 @@ pub(super) struct Notes<M: Model> {
     args: Option<Args<M>>,
     snapshot: Option<<M::Cells as Memory>::Words>,
     new_depths: Option<<M::Cells as Memory>::Words>,
+    has_spared_states: bool,
     timing: Timing,
     ends: (Id, Id),
     cut: Flow,
@@ -164,6 +167,7 @@ impl<'a, M: Model> Fsm<'a, M> {
             cut: Flow::ON,
             timing: Timing::ON_TIME,
             new_depths: None,
+            has_spared_states: false,
             snapshot: None,
             recall: None,
             is_unsettled: false,
@@ -183,6 +187,7 @@ impl<'a, M: Model> Fsm<'a, M> {
             cut: self.cut,
             timing: self.timing,
             new_depths: self.new_depths.take(),
+            has_spared_states: self.has_spared_states,
             snapshot: self.snapshot.take(),
             recall: self.recall,
             is_unsettled: self.is_unsettled,
@@ -194,8 +199,20 @@ impl<'a, M: Model> Fsm<'a, M> {
 
     #[inline(always)]
     pub(super) fn into_notes(self) -> Notes<M> {
-        let Self { args, snapshot, new_depths, timing, ends, cut, is_unsettled, has_moved, fault, .. } = self;
-        Notes { args, snapshot, new_depths, timing, ends, cut, is_unsettled, has_moved, fault }
+        let Self {
+            args,
+            snapshot,
+            new_depths,
+            has_spared_states,
+            timing,
+            ends,
+            cut,
+            is_unsettled,
+            has_moved,
+            fault,
+            ..
+        } = self;
+        Notes { args, snapshot, new_depths, has_spared_states, timing, ends, cut, is_unsettled, has_moved, fault }
     }
 
     /// Takes back what a copy has changed. What the machine cannot change stays a constant.
@@ -208,14 +225,11 @@ impl<'a, M: Model> Fsm<'a, M> {
         if uses!(M, flag::READS_STATES) {
             self.snapshot = notes.snapshot;
         }
-        if Self::MAY_SPARE_STATES {
-            self.new_depths = notes.new_depths;
+        if Self::NOTES_ENTRIES {
+            (self.new_depths, self.has_spared_states) = (notes.new_depths, notes.has_spared_states);
         }
-        if uses!(M, flag::FINAL | flag::SUB) {
-            self.timing.latest_finish = notes.timing.latest_finish;
-        }
-        if uses!(M, flag::QUEUES | flag::SUB) {
-            self.timing.past_owed_period = notes.timing.past_owed_period;
+        if uses!(M, flag::PERIODIC | flag::FUZZY | flag::FINAL | flag::SUB) {
+            self.timing = Timing { host_stops: self.timing.host_stops, ..notes.timing };
         }
         if uses!(M, flag::CHAINS | flag::SUB | flag::QUEUES) {
             (self.is_unsettled, self.fault) = (notes.is_unsettled, notes.fault);

@@ -25,6 +25,14 @@ impl<'a, M: Model> Fsm<'a, M> {
         is_waiting
     }
 
+    /// Whether a line above this one waits, and would ask again if this one replaced it.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn __is_outranked(&self, route: u32) -> bool {
+        let route = self.route(route);
+        self.waiting(self.layout().node(route.source)).is_some_and(|old| old.line < route.line && self.is_latched(old))
+    }
+
     #[inline(always)]
     pub(crate) fn latency(&self, node: &Node) -> &'a Timer {
         &self.layout().timers[node.timers.start as usize]
@@ -77,10 +85,7 @@ impl<'a, M: Model> Fsm<'a, M> {
     /// Whether a `when` line would have used up another, had both turned true together.
     #[inline(always)]
     fn beats(&self, winner: &Route, loser: &Route) -> bool {
-        winner.has(flag::WHEN)
-            && loser.has(flag::WHEN)
-            && winner.line < loser.line
-            && !self.is_only_interrupted(loser, winner)
+        winner.has(flag::WHEN) && loser.has(flag::WHEN) && winner.line < loser.line && self.competes(loser, winner)
     }
 
     /// Cancels a wait that a `stay` or a hold has overruled.
@@ -151,10 +156,10 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         let Some(route) = self.fsm.waiting(node) else { return Reply::IGNORED };
         if !self.fsm.has_asked_this_tick(node) && route.has(flag::RENEWS) {
             self.fsm.cancel_wait(node);
-        } else if has!(P, node, flag::ASKS) && self.fsm.had_ended(self.fsm.latency(node), self.fsm.timing.uncounted) {
+        } else if has!(P, node, flag::ASKS) && self.fsm.had_ended(self.fsm.latency(node), self.fsm.timing.stops.lines) {
             let latency = self.fsm.latency(node);
             let was_refused = route.has(flag::REFUSABLE) && self.fsm.was_held_back(latency, untested);
-            self.fsm.timing.late = if was_refused { 0 } else { self.fsm.overdue(latency) };
+            self.fsm.pass_on(latency, if was_refused { 0 } else { self.fsm.overdue(latency) });
             return P::with_route(route.index, Due::<_, L, P>(self, leaf, PhantomData));
         }
         Reply::IGNORED

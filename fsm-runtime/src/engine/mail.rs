@@ -160,10 +160,18 @@ impl<E> Mail<'_, E> {
         self.queue.iter().map_while(Option::as_ref).position(|letter| letter.status != Status::Deferred)
     }
 
-    /// Removes the first letter that is due, and says where it stood.
-    pub(super) fn take_due(&mut self) -> Option<(usize, Letter<E>)> {
-        let index = self.first_due()?;
-        let len = self.len();
+    /// Removes the next letter to handle, and says where it stood. That is the first one due, unless the events that
+    /// it may raise might not fit. Then the raised letters from `follow_ups` on, which came of earlier ones, go first.
+    pub(super) fn take_due(&mut self, follow_ups: usize) -> Option<(usize, Letter<E>)> {
+        let (mut index, len) = (self.first_due()?, self.len());
+        let raises = usize::from(self.room.raises);
+        let most = raises.max(self.capacity(true).saturating_sub(raises));
+        if len > most + 1 {
+            let is_raised = |at: &usize| self.queue[*at].as_ref().is_some_and(|letter| letter.status == Status::Raised);
+            if (index + 1..len).filter(is_raised).count() > most {
+                index = (follow_ups..len).find(is_raised).unwrap_or(index);
+            }
+        }
         (index + 1..len).for_each(|at| self.queue.swap(at - 1, at));
         Some((index, self.queue[len - 1].take()?))
     }

@@ -15,14 +15,9 @@ use crate::observe::{Hosted, Observer, StateRef};
 
 /// What a state asks of its sub-machine. Each is a type, so that a tick compiles to a tick alone.
 pub trait Op<E> {
-    /// Whether the sub-machine's state is being resumed.
-    fn resumes(&self) -> bool {
-        false
-    }
-
-    /// Whether time passes in it.
-    fn is_tick(&self) -> bool {
-        false
+    /// What it means for the host.
+    fn kind(&self) -> OpKind {
+        OpKind::Other
     }
 
     /// Does it.
@@ -31,6 +26,19 @@ pub trait Op<E> {
         run: &mut Run<'a, S, C, O>,
         recall: &'a mut Recall<S>,
     ) -> Verdict;
+}
+
+/// What an [`Op`] means for the host.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OpKind {
+    /// Time passes.
+    Tick,
+    /// The sub-machine's state exits or is suspended.
+    Leave,
+    /// That state is resumed.
+    Resume,
+    /// Anything else.
+    Other,
 }
 
 /// The ops that are not steps.
@@ -46,8 +54,12 @@ pub(super) enum Control {
 }
 
 impl<E> Op<E> for Control {
-    fn resumes(&self) -> bool {
-        matches!(self, Self::Resume)
+    fn kind(&self) -> OpKind {
+        match self {
+            Self::Stop | Self::Pause => OpKind::Leave,
+            Self::Resume => OpKind::Resume,
+            Self::Start(_) | Self::Repair => OpKind::Other,
+        }
     }
 
     fn apply<'a, S: Handlers<C> + Shares<E>, C, O: Watch + ?Sized>(
@@ -92,8 +104,8 @@ impl<E> Op<E> for Control {
 
 impl<E> Op<E> for Tick {
     #[inline(always)]
-    fn is_tick(&self) -> bool {
-        true
+    fn kind(&self) -> OpKind {
+        OpKind::Tick
     }
 
     #[inline(always)]
@@ -247,8 +259,7 @@ impl<'l, E, P: Op<E>, R, O: Watch + ?Sized> Link<'l, E, P, R, O> {
     /// Lends what `fsm` has.
     #[inline(always)]
     pub fn new<M: Model<Event = E>>(op: P, fsm: &'l mut Fsm<'_, M>, recall: &'l mut R, observer: &'l mut O) -> Self {
-        let Timing { late, past_owed_period, uncounted, .. } = fsm.timing;
-        let timing = Timing { late, past_owed_period, past_host_deadline: uncounted, ..Timing::ON_TIME };
+        let timing = Timing { late: fsm.timing.late, host_stops: fsm.timing.stops, ..Timing::ON_TIME };
         Self { op, dt: fsm.dt, timing, mail: fsm.mail.lend(), recall, observer }
     }
 }
@@ -279,7 +290,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn call_sub<P: Place<M>>(&mut self, state: Id, op: impl Op<M::Event>) -> Verdict {
         let node = node!(self, P, state);
-        let (is_resuming, is_tick) = (op.resumes(), op.is_tick());
+        let kind = op.kind();
         let Some(context) = &mut self.context else { return Verdict::Ignored };
         self.observer.nest(1);
         let report = if O::IS_ACTIVE
@@ -298,11 +309,13 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
             self.fsm.is_unsettled = true;
         }
         let was_done = core::mem::replace(self.fsm.word_mut(node.region_word()), report.is_done.into()) != 0;
-        if is_tick {
-            self.fsm.timing.past_owed_period = report.timing.past_owed_period;
+        if kind == OpKind::Leave {
+            self.fsm.timing.late = report.timing.late;
+        } else if kind == OpKind::Tick && report.timing.before_owed_period > 0 {
+            self.fsm.note_owed(node.id, report.timing.before_owed_period);
         }
-        if report.is_done && (is_resuming || !was_done) {
-            if is_tick {
+        if report.is_done && (kind == OpKind::Resume || !was_done) {
+            if kind == OpKind::Tick {
                 self.fsm.timing.late = report.timing.latest_finish;
             }
             self.fsm.note_finish();

@@ -3,16 +3,16 @@
 /// The least room, unless `#[fsm(queue = N)]` says otherwise.
 const MIN_ROOM: usize = 8;
 
-/// How many times every `raise` can run, by default, in a machine whose periods raise events.
-const ROUNDS: usize = 4;
+/// The room that each timer whose periods raise events adds, for the ticks that have several.
+const ROOM_FOR_PERIODS: usize = 8;
 
 /// What a machine and its sub-machines ask of the outermost machine's queue.
 #[derive(Clone, Copy)]
 pub struct QueueNeeds {
     /// How many calls of `fsm.raise` are written.
     pub raises: usize,
-    /// Whether an `OnEvery` or the steps of a `fuzzy every` region may raise events.
-    pub repeats: bool,
+    /// How many `OnEvery` handlers and `fuzzy every` regions may raise events.
+    pub timers: usize,
     /// Whether any events are deferred.
     pub defers: bool,
     /// The most room that one of them names.
@@ -24,8 +24,8 @@ pub struct QueueNeeds {
 pub struct Room {
     pub(super) raised: u16,
     pub(super) deferred: u16,
-    /// How many times every `raise` can run before the queue is full.
-    pub(super) rounds: u16,
+    /// How many calls of `fsm.raise` share the room.
+    pub(super) raises: u16,
 }
 
 const fn max(a: usize, b: usize) -> usize {
@@ -38,17 +38,17 @@ const fn narrow(count: usize) -> u16 {
 
 impl QueueNeeds {
     /// Those of a machine that neither raises nor defers.
-    pub const NONE: Self = Self { raises: 0, repeats: false, defers: false, asked: 0 };
+    pub const NONE: Self = Self { raises: 0, timers: 0, defers: false, asked: 0 };
 
     /// What a generic sub-machine is taken to need, since an array's length cannot ask it.
-    pub const GUESSED: Self = Self { raises: MIN_ROOM, defers: true, ..Self::NONE };
+    pub const GUESSED: Self = Self { raises: MIN_ROOM / 2, defers: true, ..Self::NONE };
 
     /// With a sub-machine, of which `copies` may run at once.
     #[must_use]
     pub const fn with(self, sub: Self, copies: usize) -> Self {
         Self {
             raises: self.raises.saturating_add(sub.raises.saturating_mul(copies)),
-            repeats: self.repeats || sub.repeats,
+            timers: self.timers.saturating_add(sub.timers.saturating_mul(copies)),
             defers: self.defers || sub.defers,
             asked: max(self.asked, sub.asked),
         }
@@ -61,21 +61,21 @@ impl QueueNeeds {
 
     /// The room of an outermost machine, given its `#[fsm(queue = N)]`.
     pub const fn room(self, option: Option<usize>) -> Room {
-        let needed = self.raises.saturating_mul(if self.repeats { ROUNDS } else { 1 });
+        let needed = self.raises.saturating_mul(2).saturating_add(self.timers.saturating_mul(ROOM_FOR_PERIODS));
         let each = narrow(if let Some(room) = option { room } else { max(max(MIN_ROOM, self.asked), needed) });
         let (raised, deferred) = (if self.raises > 0 { each } else { 0 }, if self.defers { each } else { 0 });
-        Room { raised, deferred, rounds: 0 }.shared_by(self)
+        Room { raised, deferred, raises: narrow(self.raises) }
     }
 }
 
 impl Room {
     /// No room.
-    pub const NONE: Self = Self { raised: 0, deferred: 0, rounds: 0 };
+    pub const NONE: Self = Self { raised: 0, deferred: 0, raises: 0 };
 
     /// The same room, for a machine with these needs.
     #[must_use]
     pub const fn shared_by(self, needs: QueueNeeds) -> Self {
-        Self { rounds: narrow(max(self.raised as usize / max(needs.raises, 1), 1)), ..self }
+        Self { raises: narrow(needs.raises), ..self }
     }
 
     /// How many events it holds in all.

@@ -10,6 +10,8 @@ impl<'a, M: Model> Fsm<'a, M> {
     /// Whether a line or handler of the machine can steer.
     pub(super) const MAY_STEER: bool = M::USES & flag::PARALLEL != 0 && M::USES & flag::INWARD != 0;
     pub(super) const MAY_SPARE_STATES: bool = Self::MAY_STEER || M::USES & flag::BY_CREDIT != 0;
+    /// Whether a step may have to tell the states that it has entered from the others.
+    pub(super) const NOTES_ENTRIES: bool = Self::MAY_SPARE_STATES || Self::MAY_PUT_OFF;
 
     /// For a transition to a descendant, the child that holds the target in the innermost active parallel state on the way.
     #[inline(always)]
@@ -26,7 +28,7 @@ impl<'a, M: Model> Fsm<'a, M> {
         None
     }
 
-    /// Whether the request that was just made would leave states active below its source. If so, entries are noted from now on.
+    /// Whether the request that was just made would leave states active below its source.
     #[inline(always)]
     pub(super) fn request_spares_states(&mut self) -> bool {
         let route = self.route(self.request);
@@ -35,29 +37,31 @@ impl<'a, M: Model> Fsm<'a, M> {
         } else {
             route.has(flag::INWARD) && self.steered_child(route.source, route.target).is_some()
         };
-        if spares {
-            self.begin_noting_entries();
-        }
+        self.has_spared_states |= spares;
         spares
     }
 
     #[inline(always)]
-    fn begin_noting_entries(&mut self) {
-        if self.new_depths.is_none() {
-            self.new_depths.insert(self.cells.copy_words()).as_mut().fill(0);
-        }
+    pub(super) fn begin_noting_entries(&mut self) {
+        self.new_depths.insert(self.cells.copy_words()).as_mut().fill(0);
+        self.has_spared_states = false;
     }
 
     /// Notes that what is on a state's track from this depth down has just been entered or resumed.
     #[inline(always)]
     pub(super) fn note_new(&mut self, node: &Node, depth: u8) {
-        if Self::MAY_SPARE_STATES
+        if Self::NOTES_ENTRIES
             && let Some(depths) = &mut self.new_depths
         {
             // Zero stands for none, and more for further out.
             let noted = &mut depths.as_mut()[node.cursor as usize];
             *noted = (*noted).max(u16::from(u8::MAX - depth));
         }
+    }
+
+    /// Whether this step has entered or resumed an active state.
+    pub(super) fn is_new(&self, node: &Node) -> bool {
+        self.new_depth(node).is_some_and(|depth| depth <= node.depth)
     }
 
     /// The depth from which a state's track is new, if any of it is.
@@ -71,7 +75,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     /// Takes a transition that changes one child of a parallel state.
     pub(super) fn steer(&mut self, child: &Node, target: Id, act: impl FnOnce(&mut Self)) {
         if Fsm::<M>::MAY_STEER {
-            self.fsm.begin_noting_entries();
+            self.fsm.has_spared_states = true;
             self.fsm.note_new(child, child.depth + 1);
         }
         if child.id == target {
@@ -90,7 +94,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
     /// The whole tick of a state, but for what was entered in it.
     #[inline(never)]
     pub(super) fn tick_unless_new(&mut self, node: &Node) -> Flow {
-        if self.fsm.new_depth(node).is_some_and(|depth| depth <= node.depth) {
+        if self.fsm.is_new(node) {
             return Flow::ON;
         }
         let leaf = self.fsm.cursor(node) - 1;

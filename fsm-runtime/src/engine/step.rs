@@ -56,8 +56,8 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     /// Does a step on the whole machine. `None`, with nothing done, if it has states left to enter or has stopped.
     #[inline(always)]
     pub(super) fn step<S: Step<M::Event>>(&mut self, step: S) -> Option<Reply> {
-        if Fsm::<M>::MAY_SPARE_STATES {
-            self.fsm.new_depths = None;
+        if Fsm::<M>::NOTES_ENTRIES {
+            self.fsm.begin_noting_entries();
         }
         Self::with_leaf(self.fsm.layout(), self.fsm.word(fsm_model::layout::ROOT_CURSOR), OnLeaf(self, step))
     }
@@ -66,7 +66,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     pub(super) fn step_track<T: Place<M>, S: Step<M::Event>>(&mut self, track: Id, step: S) -> Reply {
         let track = node!(self, T, track);
         if Fsm::<M>::MAY_SPARE_STATES
-            && self.fsm.new_depths.is_some()
+            && self.fsm.has_spared_states
             && let Some(reply) = self.aside::<T, _>(|run| step.on_changed_track(run, track))
         {
             return reply;

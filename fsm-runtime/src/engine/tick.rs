@@ -1,9 +1,10 @@
 //! A tick: steps 1 and 2 from the root down, then step 4 from the leaves up.
 
 use fsm_model::chart::Id;
-use fsm_model::layout::{Node, TimerKind, flag, nanos};
+use fsm_model::layout::{Node, ROOT_CURSOR, TimerKind, flag, nanos};
 
 use super::fsm::NO_REQUEST;
+use super::periods::Pass;
 use super::step::Step;
 use super::{Any, Flow, Fsm, Handlers, Place, Reply, Run, Verdict, Watch};
 
@@ -28,6 +29,25 @@ impl Progress {
     }
 }
 
+/// Deals with any request that the state `P` has made in step 1 or 2, and returns if that ends its tick.
+macro_rules! answer {
+    ($run:ident, $leaf:ident, $node:ident, $pass:expr) => {
+        if has!(P, $node, flag::ASKS) && $run.fsm.request != NO_REQUEST {
+            let spares_states = Fsm::<M>::MAY_SPARE_STATES
+                && has!(P, $node, flag::INLINE | flag::SPLIT | flag::SUB)
+                && $pass == Pass::Tick
+                && $run.fsm.request_spares_states();
+            let Reply { verdict, mut flow } = $run.answer::<L, P, true>($leaf, None);
+            if matches!(verdict, Verdict::Transitioned) {
+                if Fsm::<M>::MAY_SPARE_STATES && spares_states && flow.keeps($node) {
+                    flow = flow.and($run.aside::<P, _>(|run| run.tick_children_unless_new($node.id)));
+                }
+                return Progress { flow, ticking: flow.and(Flow($node.depth)) };
+            }
+        }
+    };
+}
+
 /// One tick.
 #[derive(Clone, Copy)]
 pub struct Tick;
@@ -44,7 +64,11 @@ impl<E> Step<E> for Tick {
         if has!(L, node, flag::SPLIT | flag::SUB) && progress.ticking.keeps(node) {
             progress = progress.after(run.tick_region::<L>(node.id));
         }
-        Reply { verdict: Verdict::Ignored, flow: run.ascend_tick::<L, L>(node.id, node.id, progress) }
+        let flow = run.ascend_tick::<L, L>(node.id, node.id, progress);
+        if Fsm::<M>::MAY_PUT_OFF && node.cursor as usize == ROOT_CURSOR && run.fsm.timing.has_put_off {
+            run.aside::<L, _>(|run| run.run_put_off_periods());
+        }
+        Reply { verdict: Verdict::Ignored, flow }
     }
 
     fn on_changed_track<M: Handlers<C, Event = E>, C, O: Watch + ?Sized>(
@@ -85,22 +109,6 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn begin_tick<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id) -> Progress {
         let node = node!(self, P, state);
-        macro_rules! answer {
-            () => {
-                if has!(P, node, flag::ASKS) && self.fsm.request != NO_REQUEST {
-                    let spares_states = Fsm::<M>::MAY_SPARE_STATES
-                        && has!(P, node, flag::INLINE | flag::SPLIT | flag::SUB)
-                        && self.fsm.request_spares_states();
-                    let Reply { verdict, mut flow } = self.answer::<L, P, true>(leaf, None);
-                    if matches!(verdict, Verdict::Transitioned) {
-                        if Fsm::<M>::MAY_SPARE_STATES && spares_states && flow.keeps(node) {
-                            flow = flow.and(self.aside::<P, _>(|run| run.tick_children_unless_new(state)));
-                        }
-                        return Progress { flow, ticking: flow.and(Flow(node.depth)) };
-                    }
-                }
-            };
-        }
         if has!(P, node, flag::TIMED) {
             if const { M::IS_LOADABLE } && has!(P, node, flag::INIT) {
                 for (timer, index) in self.fsm.timers(node).iter().zip(node.timers.start..) {
@@ -121,21 +129,28 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         }
         if has!(P, node, flag::WHEN) {
             call!(self, when(node.id));
-            answer!();
+            answer!(self, leaf, node, Pass::Tick);
         }
         if has!(P, node, flag::UPDATE) {
             call!(self, update(node.id));
-            answer!();
+            answer!(self, leaf, node, Pass::Tick);
         }
         if has!(P, node, flag::PERIODIC) {
-            for (timer, index) in self.fsm.timers(node).iter().zip(node.timers.start..) {
-                if timer.kind == TimerKind::OnEvery && self.fsm.had_ended(timer, 0) {
-                    let past = self.past_deadline::<L, P>(leaf, node.id, node.id + 1);
-                    let mut periods = self.fsm.periods_due(timer, past);
-                    while self.fsm.begin_period(timer, &mut periods) {
-                        call!(self, periodic(index));
-                        answer!();
-                    }
+            self.run_every_handlers::<L, P>(leaf, node.id, Pass::Tick)
+        } else {
+            Progress::ON
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn run_every_handlers<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id, pass: Pass) -> Progress {
+        let node = node!(self, P, state);
+        for (timer, index) in self.fsm.timers(node).iter().zip(node.timers.start..) {
+            if timer.kind == TimerKind::OnEvery {
+                let mut periods = self.periods_due::<L, P>((leaf, node.id, node.id + 1), timer, pass);
+                while self.fsm.begin_period(timer, &mut periods) {
+                    call!(self, periodic(index));
+                    answer!(self, leaf, node, pass);
                 }
             }
         }
@@ -163,7 +178,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     pub(super) fn tick_region<L: Place<M>>(&mut self, leaf: Id) -> Flow {
         let node = node!(self, L, leaf);
         if has!(L, node, flag::SUB) {
-            self.fsm.timing.uncounted = self.past_deadline::<L, L>(node.id, node.id, node.end);
+            self.fsm.timing.stops = self.stops::<L, L>(node.id, node.id, node.end);
         }
         self.step_region::<L, _>(node.id, Tick).flow
     }
@@ -208,12 +223,12 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         let node = node!(self, P, state);
         let mut untested = u64::MAX;
         if has!(P, node, flag::AFTER | flag::EVERY | flag::LATENCY) {
-            let past = if has!(P, node, flag::DEADLINE) && !self.fsm.has_ended_timer(node) {
-                0
-            } else {
-                self.past_deadline::<L, P>(leaf, node.id, node.end)
-            };
-            self.fsm.timing.uncounted = past.max(self.fsm.timing.past_owed_period);
+            let is_idle = has!(P, node, flag::DEADLINE) && !self.fsm.has_ended_timer(node);
+            let mut stop = if is_idle { 0 } else { self.stops::<L, P>(leaf, node.id, node.end).lines };
+            if uses!(M, flag::QUEUES | flag::SUB) && self.fsm.timing.before_owed_period > 0 {
+                stop = stop.max(self.aside::<P, _>(|run| run.fsm.wait_for_owed_periods(node)));
+            }
+            self.fsm.timing.stops.lines = stop;
             untested = self.fsm.untested(node);
         }
         let has_asked = has!(P, node, flag::LATENCY) && self.fsm.has_asked_this_tick(node);
@@ -226,7 +241,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
         if has!(P, node, flag::HOLDS_BACK)
             && (!has_asked || self.fsm.waiting(node).is_some_and(|route| route.has(flag::RENEWS)))
         {
-            self.fsm.note_tested(node, self.fsm.timing.uncounted);
+            self.fsm.note_tested(node, self.fsm.timing.stops.lines);
         }
         if is_polled && has!(P, node, flag::ASKS) && self.fsm.request != NO_REQUEST {
             let reply = self.answer::<L, P, false>(leaf, None);

@@ -2,16 +2,22 @@
 
 use core::time::Duration;
 
-use fsm_model::layout::{Length, MAX_TOLERANCE, Node, Route, Timer, TimerKind, flag, nanos, tolerance};
+use fsm_model::chart::{Id, ROOT};
+use fsm_model::layout::{Length, MAX_TOLERANCE, Node, Route, Timer, TimerKind, end_of, flag, nanos};
 
+use super::deadline::Stops;
+use super::periods::MAX_PERIODS;
 use super::{Fsm, Memory, Model, Packed};
+
+/// Ticks up to this long put a loop of shorter states behind by no more than this.
+const SHORT_TICK: u64 = 100_000_000;
 
 /// The computed length of a timer that a game update has added to an entered state, until that state's next tick.
 pub(crate) const UNMEASURED: u64 = u64::MAX - 1;
 
 /// How far a period has come once an update has changed its length. One that is already over ends once, on the next tick.
 pub(crate) fn carried_over(elapsed: u64, length: u64) -> u64 {
-    elapsed.min(length.saturating_sub(10_000))
+    elapsed.min(end_of(length).saturating_sub(1))
 }
 
 /// A saturated count stands for any longer time.
@@ -20,24 +26,34 @@ pub(crate) const fn duration(nanos: u64) -> Duration {
     if nanos == u64::MAX { Duration::MAX } else { Duration::from_nanos(nanos) }
 }
 
-/// Where in the current tick things happen. Each is the time from then to the tick's end.
+/// Where in the current tick things happen. Each time is counted back from the tick's end.
 #[derive(Clone, Copy)]
 pub(crate) struct Timing {
     /// When the transition under way came due. The states that it enters start with this time.
     pub late: u64,
     /// When the last final state was reached, or the last sub-machine was done.
     pub latest_finish: u64,
-    /// The first deadline of the machines around this one.
-    pub past_host_deadline: u64,
-    /// Just before the first period that stays owed for want of room in the queue.
-    pub past_owed_period: u64,
-    /// Where time stops for the lines that are being tested, or the sub-machine that is being ticked.
-    pub uncounted: u64,
+    /// Where time stops because of the machines around this one.
+    pub host_stops: Stops,
+    /// Where it stops for the lines that are being tested, or the sub-machine that is being ticked.
+    pub stops: Stops,
+    /// Just before the first period that stays owed for want of room in the queue, and the last state that owes one.
+    pub before_owed_period: u64,
+    pub owing: Id,
+    /// Whether periods have stopped for a line that may not be taken.
+    pub has_put_off: bool,
 }
 
 impl Timing {
-    pub const ON_TIME: Self =
-        Self { late: 0, latest_finish: u64::MAX, past_host_deadline: 0, past_owed_period: 0, uncounted: 0 };
+    pub const ON_TIME: Self = Self {
+        late: 0,
+        latest_finish: u64::MAX,
+        host_stops: Stops::NONE,
+        stops: Stops::NONE,
+        before_owed_period: 0,
+        owing: ROOT,
+        has_put_off: false,
+    };
 }
 
 impl<'a, M: Model> Fsm<'a, M> {
@@ -104,8 +120,7 @@ impl<'a, M: Model> Fsm<'a, M> {
     /// The time that a timer must reach in order to end.
     #[inline(always)]
     pub(super) fn end(&self, timer: &Timer) -> u64 {
-        let length = self.length(timer);
-        length - tolerance(length)
+        end_of(self.length(timer))
     }
 
     /// Whether a timer had ended this long ago.
@@ -130,6 +145,27 @@ impl<'a, M: Model> Fsm<'a, M> {
     pub(super) fn overdue(&self, timer: &Timer) -> u64 {
         let length = self.length(timer);
         if length == 0 && timer.kind != TimerKind::After { 0 } else { self.time(timer.elapsed).saturating_sub(length) }
+    }
+
+    /// Has the transition of a timer pass on the time by which it is late, as far as a machine catches up on that.
+    #[inline(always)]
+    pub(super) fn pass_on(&mut self, timer: &Timer, mut late: u64) {
+        if late > SHORT_TICK {
+            let (length, dt) = (self.length(timer), nanos(self.dt));
+            let inherited = if dt <= SHORT_TICK { late.saturating_add(length) - dt } else { late };
+            late = late.min(inherited.min(length.saturating_mul(MAX_PERIODS)).max(SHORT_TICK));
+        }
+        self.timing.late = late;
+    }
+
+    /// Keeps a transition from passing on time for which a state that it leaves has run periods.
+    #[inline(always)]
+    pub(super) fn keep_used_time(&mut self, node: &Node) {
+        for timer in self.timers(node) {
+            if matches!(timer.kind, TimerKind::OnEvery | TimerKind::FuzzyStep) && self.length(timer) > 0 {
+                self.timing.late = self.timing.late.min(self.time(timer.elapsed));
+            }
+        }
     }
 
     /// The time for which a state's lines have yet to be tested. It is all of it, if no timer of theirs can be passed over.

@@ -26,7 +26,7 @@ impl<M: Model> Fsm<'_, M> {
     #[inline(always)]
     pub fn __is_due(&self, route: u32) -> bool {
         let route = self.route(route);
-        self.had_ended(self.timer_of(route), self.timing.uncounted) && self.may_ask(route)
+        self.had_ended(self.timer_of(route), self.timing.stops.lines) && self.may_ask(route)
     }
 
     /// Spends an `after` line.
@@ -52,8 +52,8 @@ impl<M: Model> Fsm<'_, M> {
     pub fn __pass_on(&mut self, route: u32) {
         let route = self.route(route);
         let (timer, untested) = (self.timer_of(route), self.untested(self.layout().node(route.source)));
-        self.timing.late =
-            if route.has(flag::AFTER) && self.was_held_back(timer, untested) { 0 } else { self.overdue(timer) };
+        let was_held_back = route.has(flag::AFTER) && self.was_held_back(timer, untested);
+        self.pass_on(timer, if was_held_back { 0 } else { self.since_due(route, timer, self.time(timer.elapsed)) });
     }
 
     /// Whether a line whose trigger has fired is tested, given any line above it that has won.
@@ -63,8 +63,12 @@ impl<M: Model> Fsm<'_, M> {
             return true;
         }
         let (line, winner) = (self.route(route), self.route(self.request));
-        if line.has(flag::WHEN) && self.is_only_interrupted(line, winner) {
+        if line.has(flag::WHEN) && !self.competes(line, winner) {
             self.__ask_again(route);
+        } else if line.has(flag::EVERY) && !self.competes(line, winner) {
+            // Its period ends again on the next tick, and so falls out of step with the winner's.
+            let timer = self.timer_of(line);
+            self.set_time(timer.elapsed, self.end(timer).saturating_sub(1));
         }
         false
     }
@@ -99,15 +103,19 @@ impl<M: Model> Fsm<'_, M> {
             }
     }
 
-    /// Whether a `when` line that loses to `winner` is to ask again, since it could not undo that.
+    /// Whether a line that loses to `winner` could undo it by asking again.
     #[inline(always)]
-    pub(super) fn is_only_interrupted(&self, loser: &Route, winner: &Route) -> bool {
-        uses!(M, flag::PUSH)
-            && winner.has(flag::PUSH)
-            && (winner.domain != winner.source || {
-                let routes = routes_of(*self.layout(), self.layout().node(loser.source));
-                routes.iter().filter(|route| route.line == loser.line).all(|route| route.has(flag::PUSH))
-            })
+    pub(super) fn competes(&self, loser: &Route, winner: &Route) -> bool {
+        let layout = self.layout();
+        let steers_another_child = |route: &Route| {
+            let mut fork = layout.node(route.target);
+            while !fork.contains(winner.target) {
+                fork = layout.node(fork.parent);
+            }
+            route.has(flag::INWARD) && fork.has(flag::PARALLEL) && fork.id != route.target && fork.id != winner.target
+        };
+        let mut options = routes_of(*layout, layout.node(loser.source)).iter().filter(|route| route.line == loser.line);
+        !(winner.has(flag::PUSH) || (Self::MAY_STEER && winner.has(flag::INWARD) && options.all(steers_another_child)))
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use core::iter::successors;
 
 use fsm_model::chart::{Id, ROOT};
-use fsm_model::layout::{BUSY_WORD, Layout, Length, Node, ROOT_CURSOR, Route, TimerKind, flag};
+use fsm_model::layout::{BUSY_WORD, Layout, Length, Node, ROOT_CURSOR, Route, Timer, TimerKind, end_of, flag};
 
 use super::Stored;
 use crate::Stream;
@@ -45,6 +45,10 @@ pub(crate) enum Fact {
     Length(u32, u64),
     /// The first route of a `when` line that was true, or of an `after` line that is spent.
     Latched(u32),
+    /// The first route of such a line that has asked in vain, and asks again once no request waits.
+    Unserved(u32),
+    /// The time on its clocks for which its lines have yet to be tested.
+    Untested(u64),
     /// A request waits, perhaps with one of the held events.
     Wait {
         route: u32,
@@ -253,23 +257,55 @@ impl<'a> Image<'a> {
                 let is_periodic = !matches!(timer.kind, TimerKind::Latency | TimerKind::After);
                 let length = if let Length::Computed(cell) = timer.length { Some(self.time(cell)) } else { None };
                 [
-                    is_periodic.then(|| Fact::Elapsed(row, self.time(timer.elapsed))),
+                    is_periodic.then(|| Fact::Elapsed(row, self.elapsed(node, timer))),
                     length.filter(|&to| to != UNMEASURED).map(|to| Fact::Length(row, to)),
                 ]
             });
-        node.has(flag::CLOCK).then(|| Fact::Clock(self.time(node.times.start))).into_iter().chain(timers.flatten())
+        let clock = node.has(flag::CLOCK).then(|| Fact::Clock(self.time(node.times.start)));
+        clock.into_iter().chain(self.untested(node).map(Fact::Untested)).chain(timers.flatten())
+    }
+
+    fn length(&self, timer: &Timer) -> u64 {
+        match timer.length {
+            Length::Fixed(nanos) => nanos,
+            Length::Computed(cell) => self.time(cell),
+        }
+    }
+
+    /// A period that an `every` line was tested for counts as whole, though it ended a little early.
+    /// So one that is a little short can only come from a version 1 save, in which it had yet to end.
+    fn elapsed(&self, node: &Node, timer: &Timer) -> u64 {
+        let (elapsed, length) = (self.time(timer.elapsed), self.length(timer));
+        let was_tested = timer.kind == TimerKind::Every && self.time(node.untested_time()) == 0;
+        if was_tested && elapsed >= end_of(length) { elapsed.max(length) } else { elapsed }
+    }
+
+    /// It matters only if a timer has ended, as when the state was entered late.
+    fn untested(&self, node: &Node) -> Option<u64> {
+        let has_ended = |timer: &Timer| {
+            let is_running = timer.kind != TimerKind::Latency || self.wait(node).is_some();
+            let is_of_line = !matches!(timer.kind, TimerKind::OnEvery | TimerKind::FuzzyStep);
+            is_of_line && is_running && self.time(timer.elapsed) >= end_of(self.length(timer))
+        };
+        let cell = if node.has(flag::HOLDS_BACK) { node.untested_time() } else { node.times.start };
+        let matters =
+            node.has(flag::HOLDS_BACK | flag::AFTER) && self.layout.timers[node.timers.range()].iter().any(has_ended);
+        matters.then(|| self.time(cell)).filter(|&time| time > 0)
     }
 
     fn lines(&self, node: &'a Node) -> impl Iterator<Item = Fact> {
         let lines = routes_of(self.layout, node).chunk_by(|left, right| left.line == right.line).map(|line| &line[0]);
-        let latched = lines.filter(|route| {
+        let latched = lines.filter(|route| route.has(flag::LATCHED)).filter_map(|route| {
             let (word, bit) = latch(node, route);
-            route.has(flag::LATCHED) && self.words[word] & bit != 0
+            let is_unserved = node.has(flag::LATENCY) && self.words[word] & bit << 1 != 0;
+            (self.words[word] & bit != 0)
+                .then_some(Fact::Latched(route.index))
+                .or(is_unserved.then_some(Fact::Unserved(route.index)))
         });
         let pending = node.has(flag::CHAINS).then(|| self.words[node.pending_word()]).filter(|&word| word != 0);
         let is_done = node.has(flag::SUB) && self.words[node.region_word()] != 0;
         let others = [self.wait(node), pending.map(Fact::Pending), is_done.then_some(Fact::Done)];
-        latched.map(|route| Fact::Latched(route.index)).chain(others.into_iter().flatten())
+        latched.chain(others.into_iter().flatten())
     }
 
     fn wait(&self, node: &Node) -> Option<Fact> {

@@ -48,13 +48,15 @@ fn entries<'a, Text: AsRef<str> + PartialEq>(image: &Image<'a>, names: &Names<'_
             (Fact::Clock(nanos), _) => entries.push(Entry::Clock(nanos)),
             (Fact::Elapsed(timer, nanos), _) => entries.push(Entry::Elapsed(timer_name(timer), nanos)),
             (Fact::Length(timer, nanos), _) => entries.push(Entry::Length(timer_name(timer), nanos)),
-            (Fact::Latched(first), _) => {
+            (Fact::Untested(nanos), _) => entries.push(Entry::Untested(nanos)),
+            (Fact::Latched(first) | Fact::Unserved(first), _) => {
+                let entry = if matches!(fact, Fact::Latched(_)) { Entry::Latched } else { Entry::Unserved };
                 // Every option is named, since an update may remove any.
                 let options =
                     routes.iter().skip_while(|it| it.0 < first).take_while(|it| it.0 == first || it.1.is_option);
                 for (route, _) in options {
                     named.push(route);
-                    entries.push(Entry::Latched(route_name(route)));
+                    entries.push(entry(route_name(route)));
                 }
             }
             (Fact::Wait { route, elapsed, event }, _) => {

@@ -66,6 +66,10 @@ pub(crate) enum Entry {
     HasOnDone,
     /// A line with no progress, which must not be taken for an edit of one that has some. Since version 2.
     Line(String),
+    /// Since version 2.
+    Unserved(String),
+    /// Since version 2.
+    Untested(u64),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::vec::Vec;
 
 use fsm_model::chart::{Id, ROOT};
-use fsm_model::layout::{Length, Node, flag, tolerance};
+use fsm_model::layout::{Length, Node, end_of, flag};
 
 use super::{Answer, Next, Position, Replay, Roll, Shortcuts, Turn};
 use crate::Stream;
@@ -253,7 +253,7 @@ impl<V: Vocabulary> Explorer<'_, V> {
 /// The time at which the latency of `state`, or of an active state below it, ends.
 fn latency<'a>(view: View<'a, '_>, state: &'a Node) -> Option<u64> {
     match view.layout.timers[state.timers.range()].first().map(|timer| timer.length) {
-        Some(Length::Fixed(nanos)) => Some(nanos - tolerance(nanos)),
+        Some(Length::Fixed(nanos)) => Some(end_of(nanos)),
         _ if state.has(flag::FINITE | flag::SPLIT) => {
             view.active_children(state).find_map(|child| latency(view, child))
         }

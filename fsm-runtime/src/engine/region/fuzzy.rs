@@ -5,7 +5,7 @@ use fsm_model::layout::{Node, TimerKind, flag};
 use rand::RngExt;
 
 use crate::engine::entry::Mode;
-use crate::engine::periods::Periods;
+use crate::engine::periods::{Pass, Periods};
 use crate::engine::place::for_children;
 use crate::engine::{Any, Each, Flow, Fsm, Handlers, Memory, Model, Packed, Place, Run, Visit, Watch, time};
 
@@ -183,12 +183,18 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
         if now != leaf && !self.fsm.layout().child_toward(owner.id, leaf).contains(now) {
             return Flow::ON;
         }
+        self.step_fuzzy::<P>(state, Pass::Tick)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::engine) fn step_fuzzy<P: Place<M>>(&mut self, state: Id, pass: Pass) -> Flow {
+        let owner = node!(self, P, state);
         let timer = self.fsm.timers(owner).iter().take(2).find(|timer| timer.kind == TimerKind::FuzzyStep);
-        let mut periods = Periods::default();
-        if let Some(timer) = timer.filter(|timer| self.fsm.had_ended(timer, 0)) {
-            let past = self.past_deadline::<P, P>(owner.id, owner.id, owner.end);
-            periods = self.fsm.periods_due(timer, past);
-        }
+        let mut periods = match timer {
+            Some(timer) => self.periods_due::<P, P>((owner.id, owner.id, owner.end), timer, pass),
+            None if pass == Pass::PutOff => return Flow::ON,
+            None => Periods::default(),
+        };
         loop {
             let mut period = self.fsm.dt;
             match timer {

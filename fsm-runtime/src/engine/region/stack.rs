@@ -156,6 +156,7 @@ impl<'a, M: Handlers<C>, C, O: Watch + ?Sized> Run<'a, M, C, O> {
             self.fsm.drop_pending(node);
         }
         if has!(P, node, flag::TIMED) {
+            self.fsm.keep_used_time(node);
             self.fsm.give_time_back(node);
         }
         self.fsm.note_left(node);

@@ -22,7 +22,8 @@ impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
             }
         }
         let saved = entries.iter().filter_map(|entry| match entry {
-            Entry::Latched(line) | Entry::Wait { line, .. } | Entry::Chained(line) | Entry::Line(line) => Some(&**line),
+            Entry::Latched(line) | Entry::Unserved(line) => Some(&**line),
+            Entry::Wait { line, .. } | Entry::Chained(line) | Entry::Line(line) => Some(&**line),
             _ => None,
         });
         if saved.clone().next().is_none() {
@@ -60,14 +61,18 @@ impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
         // The trigger of a request that cannot go on is made ready to ask again.
         dropped.iter().for_each(|line| self.test_again(node, line.kind));
         for entry in entries {
-            let Entry::Latched(name) = entry else { continue };
+            let (Entry::Latched(name) | Entry::Unserved(name)) = entry else { continue };
             let Some(route) = route(name).filter(|route| route.has(flag::LATCHED)) else { continue };
             let is_rearmed = dropped.as_ref().is_some_and(|dropped| {
                 let (line, has_options) = (Line::parse(name), names.chart.edges[route.index as usize].weight.is_some());
                 line.has_trigger_of(dropped) && (has_options || names.is_same_target(&line, dropped))
             });
             let (word, bit) = latch(node, route);
-            *self.word(word) |= if is_rearmed { 0 } else { bit };
+            *self.word(word) |= match entry {
+                Entry::Unserved(_) if node.has(flag::LATENCY) => bit << 1,
+                Entry::Latched(_) if !is_rearmed => bit,
+                _ => 0,
+            };
         }
         Ok(())
     }

@@ -135,6 +135,7 @@ impl Run<'_, '_> {
         self.set_suspended(state, false);
         self.exit_children(state, target);
         self.run_hook(state, |trigger| matches!(trigger, Trigger::Exit), target);
+        self.keep_used_time(state);
         self.memory.entered.remove(&state);
     }
 
@@ -153,6 +154,7 @@ impl Run<'_, '_> {
             self.pause(child, target);
         }
         self.run_hook(state, |trigger| matches!(trigger, Trigger::Pause), target);
+        self.keep_used_time(state);
         self.give_time_back(state);
         self.memory.visits += 1;
         self.at(state).visit = self.memory.visits;

@@ -12,6 +12,8 @@ pub struct Queued {
     event: Event,
     was_deferred: bool,
     is_ready: bool,
+    /// Whether it was raised in handling the queue.
+    is_follow_up: bool,
 }
 
 /// Where several children answer, the greatest counts.
@@ -39,19 +41,17 @@ fn matches(pattern: Pattern, event: Event) -> bool {
 pub struct Room {
     /// For raised events, and for as many deferred ones.
     events: usize,
-    /// How many times every `raise` can run.
-    pub rounds: usize,
+    /// How many calls of `fsm.raise` are written.
+    pub raises: usize,
 }
 
 impl Room {
     pub fn of(spec: &Spec) -> Room {
-        let items = || spec.states.iter().flat_map(|state| &state.items);
-        let raises = items().filter(|item| item.raises()).count();
-        let repeats = items()
-            .any(|item| item.raises() && item.is_handler() && matches!(item.trigger, Trigger::Every(_)))
-            || spec.ids().any(|state| spec[state].fuzzy_period.is_some() && spec.may_raise_below(state));
-        let events = spec.queue.unwrap_or((raises * if repeats { 4 } else { 1 }).max(8));
-        Room { events, rounds: (events / raises.max(1)).max(1) }
+        let raising = || spec.states.iter().flat_map(|state| &state.items).filter(|item| item.raises());
+        let handlers = raising().filter(|item| item.is_handler() && matches!(item.trigger, Trigger::Every(_))).count();
+        let regions = spec.ids().filter(|&state| spec[state].fuzzy_period.is_some() && spec.may_raise_below(state));
+        let raises = raising().count();
+        Room { events: spec.queue.unwrap_or((2 * raises + 8 * (handlers + regions.count())).max(8)), raises }
     }
 }
 
@@ -66,7 +66,9 @@ impl Run<'_, '_> {
 
     pub fn enqueue(&mut self, place: usize, event: Event, was_deferred: bool) {
         if self.room_for(was_deferred) > 0 {
-            self.memory.queue.insert(place, Queued { event, was_deferred, is_ready: !was_deferred });
+            self.memory
+                .queue
+                .insert(place, Queued { event, was_deferred, is_ready: !was_deferred, is_follow_up: true });
         } else {
             self.overflowed = true;
         }
@@ -89,11 +91,12 @@ impl Run<'_, '_> {
     /// Ends the current step, then handles each ready event as a step of its own.
     pub fn handle_queue(&mut self) {
         self.events_handled = 0;
+        self.memory.queue.iter_mut().for_each(|queued| queued.is_follow_up = false);
         loop {
             if std::mem::take(&mut self.step).has_transition {
                 self.memory.queue.iter_mut().for_each(|queued| queued.is_ready = true);
             }
-            let Some(place) = self.memory.queue.iter().position(|queued| queued.is_ready) else { return };
+            let Some(place) = self.next_queued() else { return };
             if self.flip_flopped {
                 return;
             } else if self.memory.is_done(self.spec, 0) {
@@ -105,6 +108,15 @@ impl Run<'_, '_> {
                 self.handle_queued(place);
             }
         }
+    }
+
+    fn next_queued(&self) -> Option<usize> {
+        let (queue, Room { events, raises }) = (&self.memory.queue, self.room);
+        let oldest = queue.iter().position(|queued| queued.is_ready)?;
+        let others_raised = queue.iter().enumerate().filter(|&(place, queued)| place != oldest && !queued.was_deferred);
+        let is_crowded = others_raised.count() > raises.max(events.saturating_sub(raises));
+        let follow_up = queue.iter().position(|queued| queued.is_follow_up && !queued.was_deferred);
+        follow_up.filter(|_| is_crowded).or(Some(oldest))
     }
 
     fn handle_queued(&mut self, place: usize) {

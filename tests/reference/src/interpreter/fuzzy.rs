@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::Run;
 use super::entry::Arrival;
+use super::tick::Pass;
 use crate::spec::{Effect, History, Id, Kind, Site, Trigger};
 
 impl Run<'_, '_> {
@@ -14,9 +15,13 @@ impl Run<'_, '_> {
         if self.spec.parent_kind(region) == Some(Kind::Fuzzy) || !self.memory.is_active(active) {
             return;
         }
-        if !self.is_still(region, visit) {
-            return;
+        if self.is_still(region, visit) {
+            self.step_fuzzy(region, Pass::Tick);
         }
+    }
+
+    pub fn step_fuzzy(&mut self, region: Id, pass: Pass) {
+        let visit = self.at(region).visit;
         let dt = self.dt;
         let step = |run: &mut Self, period: u64| {
             run.dt = if period == 0 { dt } else { Duration::from_nanos(period) };
@@ -26,9 +31,7 @@ impl Run<'_, '_> {
             !run.is_still(region, visit)
         };
         if let Some(timer) = self.at(region).fuzzy_timer {
-            let (past, may_raise) =
-                (self.past_deadline(region, self.spec.end(region)), self.spec.may_raise_below(region));
-            self.run_periods(region, None, past, may_raise, |run| step(run, timer.length));
+            self.run_periods(region, None, pass, self.spec.may_raise_below(region), |run| step(run, timer.length));
         } else {
             self.late = 0;
             step(self, 0);

@@ -82,15 +82,32 @@ impl<'a> Run<'a, '_> {
             let margin = self.at(state).timers.get(&winner.site).map_or(0, |timer| timer.tolerance());
             return !stays_active && self.overdue(state, line) <= self.overdue(state, winner).saturating_add(margin);
         }
-        if matches!(line.trigger, Trigger::When(_)) && self.is_only_interrupted(state, line, goal) {
-            self.at(state).ask_again(line.site);
+        if !self.competes(state, line, goal) {
+            let entered = self.at(state);
+            match (line.trigger, entered.timers.get_mut(&line.site)) {
+                (Trigger::When(_), _) => entered.ask_again(line.site),
+                (Trigger::Every(_), Some(timer)) => {
+                    timer.elapsed = (timer.length - timer.tolerance()).saturating_sub(1)
+                }
+                _ => {}
+            }
         }
         true
     }
 
-    fn is_only_interrupted(&self, state: Id, loser: &Item, winner: Goal) -> bool {
-        let Goal::Push(pushed) = winner else { return false };
-        self.spec.parent(pushed) != Some(state) || loser.goals().iter().all(|goal| matches!(goal, Goal::Push(_)))
+    fn competes(&self, state: Id, loser: &Item, winner: Goal) -> bool {
+        !matches!(winner, Goal::Push(_))
+            && !loser.goals().iter().all(|&goal| self.spec.are_independent(state, [goal, winner]))
+    }
+
+    /// Whether a more urgent line waits, and would ask again if this one replaced it.
+    fn is_outranked(&self, source: Id, line: &Item) -> bool {
+        let entered = &self.memory.entered[&source];
+        let waiting = entered.wait.as_ref().and_then(|wait| wait.request.site());
+        let may_replace = is_triggered(line) || line.trigger == Trigger::Tick;
+        may_replace
+            && line.goals().iter().any(|&goal| goal != Goal::Stay)
+            && waiting.is_some_and(|site| site < line.site && entered.used_up.contains(&site))
     }
 
     pub fn test_event_line(&mut self, source: Id, line: &'a Item, event: Event) -> Option<Verdict<'a>> {
@@ -110,7 +127,7 @@ impl<'a> Run<'a, '_> {
         if self.renews_without_roll(source, line) {
             return Test::Renewed;
         }
-        if line.goals().iter().all(|&goal| self.refuses(source, Some(line), goal)) {
+        if self.is_outranked(source, line) || line.goals().iter().all(|&goal| self.refuses(source, Some(line), goal)) {
             if matches!(line.trigger, Trigger::When(_)) {
                 self.at(source).ask_again(line.site);
             }
@@ -198,7 +215,7 @@ impl<'a> Run<'a, '_> {
     fn beats(&self, request: &Request, line: &Item) -> bool {
         let is_when = |item: &Item| matches!(item.trigger, Trigger::When(_));
         request.item.is_some_and(|winner| is_when(winner) && is_when(line) && winner.site < line.site)
-            && !self.is_only_interrupted(request.source, line, request.goal)
+            && self.competes(request.source, line, request.goal)
     }
 
     pub fn holds(&self, request: &Request) -> bool {

@@ -104,10 +104,12 @@ struct Run<'a, 'r> {
     late: u64,
     /// By root, the least that was passed on to a final state in this step.
     latest_finish: BTreeMap<Id, u64>,
-    /// By root, how much of the tick lies past a deadline of the machines around it.
-    past_deadline_of_host: BTreeMap<Id, u64>,
-    /// How much of the tick timers must leave for later, so as to end after the periods that are owed.
-    past_owed_period: u64,
+    /// By root, where time stops because of the machines around it.
+    stops_of_host: BTreeMap<Id, time::Stops>,
+    /// By root, the last state that owes periods for want of room, and how much of the tick lies past the first of all those.
+    owed: BTreeMap<Id, (Id, u64)>,
+    /// The roots of the machines that have put periods off.
+    put_off: BTreeSet<Id>,
     /// States with a later visit were entered or resumed in this tick or event.
     visits_before_step: u64,
     room: events::Room,
@@ -146,8 +148,9 @@ impl Subject for Interpreter<'_> {
             frozen: BTreeMap::new(),
             late: 0,
             latest_finish: BTreeMap::new(),
-            past_deadline_of_host: BTreeMap::new(),
-            past_owed_period: 0,
+            stops_of_host: BTreeMap::new(),
+            owed: BTreeMap::new(),
+            put_off: BTreeSet::new(),
             visits_before_step: 0,
             room: self.room,
         };
@@ -180,7 +183,7 @@ impl<'a> Run<'a, '_> {
         let takes_input = is_running && !self.memory.is_done(self.spec, 0);
         let mut reply = if matches!(call, Call::Send(_)) { Reply::Ignored } else { Reply::Ok };
         match call {
-            Call::Process(_) if takes_input => self.tick(0),
+            Call::Process(_) if takes_input => self.tick_machine(0),
             Call::Send(event) if takes_input => reply = self.send(event),
             Call::SetState(target) if is_running => reply = self.force(target),
             _ => {}

@@ -5,7 +5,38 @@ use super::time::{MILLISECOND, Timer};
 use super::{Entered, Run};
 use crate::spec::{Id, Item, Kind, Site, Trigger};
 
+/// When periods run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pass {
+    Tick,
+    /// After the tick, since a line that they stopped for was not taken.
+    PutOff,
+}
+
 impl<'a> Run<'a, '_> {
+    pub fn tick_machine(&mut self, root: Id) {
+        self.tick(root);
+        let goes_on = !self.flip_flopped && !self.memory.is_done(self.spec, root) && !self.owed.contains_key(&root);
+        if self.put_off.contains(&root) && goes_on {
+            self.run_put_off_periods(root);
+        }
+    }
+
+    fn run_put_off_periods(&mut self, state: Id) {
+        let visit = self.at(state).visit;
+        if visit > self.visits_before_step || self.run_every_handlers(state, Pass::PutOff) {
+            return;
+        }
+        for &child in self.spec[state].children.iter().filter(|&&child| !self.spec.is_root(child)) {
+            if self.is_still(state, visit) && self.memory.is_active(child) {
+                self.run_put_off_periods(child);
+            }
+        }
+        if self.is_still(state, visit) && self.spec[state].fuzzy_period.is_some() {
+            self.step_fuzzy(state, Pass::PutOff);
+        }
+    }
+
     pub fn tick(&mut self, state: Id) {
         let visit = self.at(state).visit;
         if visit > self.visits_before_step {
@@ -33,9 +64,14 @@ impl<'a> Run<'a, '_> {
         if self.spec[state].kind != Kind::Host {
             return self.visit_children(state, Self::tick);
         }
-        let past = self.past_deadline(state, state + 1);
-        self.past_deadline_of_host.insert(self.spec[state].children[0], past);
-        self.step_machine(state, Self::tick);
+        let root = self.spec[state].children[0];
+        self.stops_of_host.insert(root, self.stops(state, state + 1));
+        self.step_machine(state, |run, root| {
+            run.tick_machine(root);
+            if let Some(&(_, past)) = run.owed.get(&root) {
+                run.note_owed(state, past);
+            }
+        });
     }
 
     /// This and `update` say whether they took a transition.
@@ -62,13 +98,13 @@ impl<'a> Run<'a, '_> {
         self.late = 0;
         let request = self.run_hook(state, |trigger| matches!(trigger, Trigger::Tick), None);
         let verdict = request.map(|request| self.submit(request));
-        if self.carry_out(verdict) {
-            return true;
-        }
+        self.carry_out(verdict) || self.run_every_handlers(state, Pass::Tick)
+    }
+
+    fn run_every_handlers(&mut self, state: Id, pass: Pass) -> bool {
         let is_periodic = |item: &&Item| item.is_handler() && matches!(item.trigger, Trigger::Every(_));
         self.spec[state].items.iter().filter(is_periodic).any(|handler| {
-            let past = self.past_deadline(state, state + 1);
-            self.run_periods(state, Some(handler.site), past, handler.raises(), |run| {
+            self.run_periods(state, Some(handler.site), pass, handler.raises(), |run| {
                 let verdict = run.run_body(state, handler, None, None).map(|request| run.submit(request));
                 run.carry_out(verdict)
             })
@@ -80,25 +116,34 @@ impl<'a> Run<'a, '_> {
         &mut self,
         state: Id,
         handler: Option<Site>,
-        past_deadline: u64,
+        pass: Pass,
         may_raise: bool,
         mut period: impl FnMut(&mut Self) -> bool,
     ) -> bool {
-        let (mut periods_that_raised, mut room_needed) = (0, 1);
-        for _ in 0..self.at(state).timer(handler).periods_to_run(past_deadline) {
+        let root = self.spec[state].root;
+        let of_host = self.stops_of_host.get(&root).map_or(0, |stops| stops.periods);
+        let next = if handler.is_some() { state + 1 } else { self.spec.end(state) };
+        let stop = if pass == Pass::Tick { self.stops(state, next).periods } else { of_host };
+        let timer = *self.at(state).timer(handler);
+        if pass == Pass::PutOff && timer.length == 0 {
+            return false;
+        } else if timer.periods(of_host) > timer.periods(stop) {
+            self.put_off.insert(root);
+        }
+        let mut room_needed = 1;
+        for _ in 0..self.at(state).timer(handler).periods_to_run(stop) {
             let (free, timer) = (self.room_to_raise(), *self.at(state).timer(handler));
-            if may_raise && (free < room_needed || periods_that_raised == self.room.rounds) {
-                self.past_owed_period =
-                    self.past_owed_period.max(timer.period_overdue().saturating_add(MILLISECOND + 1));
+            if may_raise && free < room_needed {
+                self.note_owed(state, timer.period_overdue().saturating_add(MILLISECOND + 1));
                 return false;
             }
-            self.late = timer.period_overdue();
+            self.late = timer.limit(timer.period_overdue(), self.dt);
             self.at(state).timer(handler).elapsed = timer.overdue();
             if period(self) {
                 return true;
             }
             if self.room_to_raise() < free {
-                (periods_that_raised, room_needed) = (periods_that_raised + 1, free - self.room_to_raise());
+                room_needed = free - self.room_to_raise() + self.room.raises - 1;
             }
         }
         false
@@ -106,7 +151,7 @@ impl<'a> Run<'a, '_> {
 
     /// The polled and timed lines, and then the wait.
     fn end_tick(&mut self, state: Id) {
-        let past = self.past_deadline(state, self.spec.end(state)).max(self.past_owed_period);
+        let past = self.stops(state, self.spec.end(state)).lines.max(self.past_owed_period(state));
         let before = self.at(state).clone();
         let asked = before.wait.as_ref().filter(|wait| wait.asked_this_tick);
         let mut verdict = None;
@@ -136,7 +181,7 @@ impl<'a> Run<'a, '_> {
             self.at(state).wait = Some(wait);
         } else if !self.holds(request) {
             let was_refused = self.spec.may_be_refused(state, request.goal) && latency.was_held_back(untested);
-            self.late = if was_refused { 0 } else { latency.overdue() };
+            self.late = if was_refused { 0 } else { latency.limit(latency.overdue(), self.dt) };
             self.carry_out(Some(Verdict::Go(wait.request)));
         }
     }

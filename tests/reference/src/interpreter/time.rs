@@ -8,6 +8,7 @@ use crate::spec::{Goal, Id, Item, Kind, Trigger};
 const MOST_PERIODS_IN_A_TICK: u64 = 1000;
 const MICROSECOND: u64 = 1000;
 pub const MILLISECOND: u64 = 1000 * MICROSECOND;
+const SHORT_TICK: u64 = 100 * MILLISECOND;
 
 pub fn nanos(time: Duration) -> u64 {
     time.as_nanos().try_into().unwrap_or(u64::MAX)
@@ -45,9 +46,27 @@ impl Timer {
         self.elapsed.saturating_sub(self.length)
     }
 
+    /// How long ago the line with this timer came due, if it is taken now.
+    fn since_due(mut self, line: &Item) -> u64 {
+        if matches!(line.trigger, Trigger::After(_)) {
+            return self.overdue();
+        }
+        if line.guard.is_some() || line.chance.is_some() {
+            self.drop_periods(0, 1);
+        }
+        self.period_overdue()
+    }
+
     /// The same for the first of its periods. A period of zero ends with each tick.
     pub fn period_overdue(self) -> u64 {
         if self.length == 0 { 0 } else { self.overdue() }
+    }
+
+    /// As much of the time by which it is late as a transition passes on, in a tick of `dt`.
+    pub fn limit(self, late: u64, dt: Duration) -> u64 {
+        let (dt, most) = (nanos(dt), self.length.saturating_mul(MOST_PERIODS_IN_A_TICK).max(SHORT_TICK));
+        let inherited = late.saturating_add(self.length).saturating_sub(dt);
+        late.min(if dt <= SHORT_TICK { inherited.max(SHORT_TICK) } else { u64::MAX }).min(most)
     }
 
     /// Forgets all but `kept` of the periods that had ended this long ago.
@@ -61,6 +80,15 @@ impl Timer {
         self.drop_periods(ago, MOST_PERIODS_IN_A_TICK);
         self.periods(ago).min(MOST_PERIODS_IN_A_TICK)
     }
+}
+
+/// Where time stops in a tick, counted back from its end.
+#[derive(Clone, Copy, Default)]
+pub struct Stops {
+    /// For `OnEvery` and fuzzy steps.
+    pub periods: u64,
+    /// For timed lines and waits.
+    pub lines: u64,
 }
 
 impl Entered<'_> {
@@ -93,6 +121,14 @@ impl Run<'_, '_> {
         }
     }
 
+    /// A transition does not pass on time for which a state that it leaves has run periods.
+    pub fn keep_used_time(&mut self, state: Id) {
+        let entered = &self.memory.entered[&state];
+        let handlers = self.spec[state].items.iter().filter(|item| item.is_handler());
+        let periods = handlers.filter_map(|handler| entered.timers.get(&handler.site)).chain(&entered.fuzzy_timer);
+        self.late = periods.filter(|timer| timer.length > 0).map(|timer| timer.elapsed).fold(self.late, u64::min);
+    }
+
     /// A state that a late transition suspends gives that time back.
     pub fn give_time_back(&mut self, state: Id) {
         let late = self.late;
@@ -107,7 +143,11 @@ impl Run<'_, '_> {
         let entered = &self.memory.entered[&state];
         match line.trigger {
             Trigger::After(_) if entered.timers[&line.site].was_held_back(entered.untested) => 0,
-            _ => self.overdue(state, line),
+            Trigger::After(_) | Trigger::Every(_) => {
+                let timer = entered.timers[&line.site];
+                timer.limit(timer.since_due(line), self.dt)
+            }
+            _ => 0,
         }
     }
 
@@ -121,36 +161,56 @@ impl Run<'_, '_> {
         }
     }
 
-    /// How much of this tick lies past the first deadline that will exit or suspend `state`.
-    /// The turns of the states before `next` have begun.
-    pub fn past_deadline(&self, state: Id, next: Id) -> u64 {
+    /// Where time stops in this tick for a state. The turns of the states before `next` have begun.
+    pub fn stops(&self, state: Id, next: Id) -> Stops {
         let spec = self.spec;
         let root = spec[state].root;
-        let mut past = self.past_deadline_of_host.get(&root).copied().unwrap_or(0);
-        for source in [root].into_iter().chain(self.memory.active_members(spec, root)) {
+        let mut stops = self.stops_of_host.get(&root).copied().unwrap_or_default();
+        for (source, line) in self.timed_exits(root) {
             let entered = &self.memory.entered[&source];
-            let to_come = match () {
-                () if spec.lineage(state).any(|above| above == source) => 0,
-                () if source >= next => nanos(self.dt),
-                () => continue,
-            };
-            for line in spec[source].items.iter().filter(|line| self.is_deadline(source, line, state)) {
-                let timer = entered.timers[&line.site];
-                let ahead = Timer { elapsed: timer.elapsed.saturating_add(to_come), ..timer };
-                if !timer.was_held_back(entered.untested) && !entered.used_up.contains(&line.site) {
-                    past = past.max(ahead.overdue());
+            let (mut timer, is_after) = (entered.timers[&line.site], matches!(line.trigger, Trigger::After(_)));
+            if is_after && (timer.was_held_back(entered.untested) || entered.used_up.contains(&line.site)) {
+                continue;
+            }
+            if !spec.lineage(state).any(|above| above == source) {
+                if source < next {
+                    continue;
+                } else if !is_after {
+                    timer.drop_periods(entered.untested, 0);
                 }
+                timer.elapsed = timer.elapsed.saturating_add(nanos(self.dt));
+            }
+            let interrupts = |&goal: &Goal| self.would_interrupt(source, goal, state);
+            let finishes =
+                |goal: &Goal| goal.named().is_some_and(|target| spec[target].is_final && spec.is_below(target, state));
+            if line.goals().iter().any(|goal| interrupts(goal) || finishes(goal)) {
+                stops.periods = stops.periods.max(timer.since_due(line));
+            }
+            if is_after && line.guard.is_none() && line.chance.is_none() && line.goals().iter().all(interrupts) {
+                stops.lines = stops.lines.max(timer.overdue());
             }
         }
-        past
+        stops
     }
 
-    fn is_deadline(&self, source: Id, line: &Item, of: Id) -> bool {
-        matches!(line.trigger, Trigger::After(_))
-            && line.guard.is_none()
-            && line.chance.is_none()
-            && self.spec[source].latency.is_none()
-            && line.goals().iter().all(|&goal| self.would_interrupt(source, goal, of))
+    /// The `after` and `every` lines of a machine's active states that have no latency.
+    fn timed_exits(&self, root: Id) -> Vec<(Id, &Item)> {
+        let spec = self.spec;
+        let sources = [root].into_iter().chain(self.memory.active_members(spec, root));
+        let sources = sources.filter(|&source| spec[source].latency.is_none());
+        sources.flat_map(|source| spec[source].timed_lines().map(move |line| (source, line))).collect()
+    }
+
+    /// How much of the tick a state's timed lines leave for later, so as to come after the periods that are owed.
+    pub fn past_owed_period(&self, source: Id) -> u64 {
+        let Some(&(owing, past)) = self.owed.get(&self.spec[source].root) else { return 0 };
+        let mut goals = self.spec[source].timed_lines().flat_map(Item::goals);
+        if goals.any(|&goal| self.would_interrupt(source, goal, owing)) { past } else { 0 }
+    }
+
+    pub fn note_owed(&mut self, state: Id, past: u64) {
+        let owed = self.owed.entry(self.spec[state].root).or_default();
+        *owed = (state, past.max(owed.1));
     }
 
     /// Whether a timed request would exit or suspend an active state.

@@ -235,6 +235,12 @@ impl Item {
 }
 
 impl State {
+    pub fn timed_lines(&self) -> impl Iterator<Item = &Item> {
+        self.items
+            .iter()
+            .filter(|item| !item.is_handler() && matches!(item.trigger, Trigger::After(_) | Trigger::Every(_)))
+    }
+
     pub fn has_done_line(&self) -> bool {
         self.items.iter().any(|item| item.trigger == Trigger::Done)
     }
@@ -306,6 +312,16 @@ impl Spec {
     /// Whether a transition is sure not to exit its source.
     pub fn keeps_entered(&self, source: Id, goal: Goal) -> bool {
         matches!(goal, Goal::Push(_)) || goal.named().is_some_and(|target| self.is_below(target, source))
+    }
+
+    /// Whether two goals lie in different children of a parallel state at or below their source.
+    pub fn are_independent(&self, source: Id, goals: [Goal; 2]) -> bool {
+        let [Goal::To(first), Goal::To(second)] = goals else { return false };
+        let fork = self.lineage(first).find(|&above| above == second || self.is_below(second, above));
+        fork.is_some_and(|fork| {
+            let is_within_source = fork == source || self.is_below(fork, source);
+            self[fork].kind == Kind::Parallel && fork != first && fork != second && is_within_source
+        })
     }
 
     pub fn may_be_refused(&self, source: Id, goal: Goal) -> bool {
