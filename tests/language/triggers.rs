@@ -252,3 +252,13 @@ fn a_when_that_one_above_it_replaces_is_beaten() {
     run.t.x = -1.0;
     assert_eq!(run.ticks(7, 100), "||+Dead||||");
 }
+
+#[test]
+fn a_stay_below_a_waiting_when_does_not_take_its_credit_away() {
+    traced!(M(t) {
+        concurrent;
+        State A { latency 10ms; transition B when !t.a; transition stay when !t.b do { t.say("stay"); }; }
+        Traced B {}
+    });
+    assert_eq!(Run::<M>::started().ticks(2, 10), "stay|+B");
+}

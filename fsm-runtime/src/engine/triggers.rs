@@ -83,7 +83,8 @@ impl<M: Model> Fsm<'_, M> {
     #[inline(always)]
     pub fn __stay(&mut self, route: u32) {
         let route = self.route(route);
-        if uses!(M, flag::CONCURRENT) && route.has(flag::WHEN) {
+        // A line above it that has won may already count on the credit.
+        if uses!(M, flag::CONCURRENT) && route.has(flag::WHEN) && self.request == NO_REQUEST {
             self.note_stay(self.layout().node(route.source));
         }
         if uses!(M, flag::READS_ENDS) {

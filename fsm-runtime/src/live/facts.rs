@@ -280,17 +280,15 @@ impl<'a> Image<'a> {
         if was_tested && elapsed >= end_of(length) { elapsed.max(length) } else { elapsed }
     }
 
-    /// It matters only if a timer has ended, as when the state was entered late.
+    /// A state that holds no timer back has been tested for none of the time on a clock that has passed an `after`.
     fn untested(&self, node: &Node) -> Option<u64> {
-        let has_ended = |timer: &Timer| {
-            let is_running = timer.kind != TimerKind::Latency || self.wait(node).is_some();
-            let is_of_line = !matches!(timer.kind, TimerKind::OnEvery | TimerKind::FuzzyStep);
-            is_of_line && is_running && self.time(timer.elapsed) >= end_of(self.length(timer))
+        let has_ended = |timer: &Timer| timer.kind == TimerKind::After && self.time(timer.elapsed) >= self.length(timer);
+        let cell = if node.has(flag::HOLDS_BACK) {
+            Some(node.untested_time())
+        } else {
+            self.layout.timers[node.timers.range()].iter().find(|timer| has_ended(timer)).map(|timer| timer.elapsed)
         };
-        let cell = if node.has(flag::HOLDS_BACK) { node.untested_time() } else { node.times.start };
-        let matters =
-            node.has(flag::HOLDS_BACK | flag::AFTER) && self.layout.timers[node.timers.range()].iter().any(has_ended);
-        matters.then(|| self.time(cell)).filter(|&time| time > 0)
+        cell.map(|cell| self.time(cell)).filter(|&time| time > 0)
     }
 
     fn lines(&self, node: &'a Node) -> impl Iterator<Item = Fact> {

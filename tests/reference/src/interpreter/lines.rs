@@ -59,7 +59,10 @@ impl<'a> Run<'a, '_> {
             };
             matched.push(line.trigger);
             if goal == Goal::Stay && is_triggered(line) {
-                self.stay(state, line, None);
+                if matches!(line.trigger, Trigger::When(_)) && winner.is_none() {
+                    self.step.stayed.push(state);
+                }
+                self.run_body(state, line, None, None);
                 continue;
             }
             argument = self.argument_unless_held(state, line, goal, None);
@@ -178,13 +181,6 @@ impl<'a> Run<'a, '_> {
         if self.refuses(request.source, request.item, request.goal) { Verdict::Refused } else { self.decide(request) }
     }
 
-    fn stay(&mut self, source: Id, line: &'a Item, event: Option<Event>) {
-        if !matches!(line.trigger, Trigger::After(_) | Trigger::Every(_)) {
-            self.step.stayed.push(source);
-        }
-        self.run_body(source, line, event, None);
-    }
-
     fn decide(&mut self, request: Request<'a>) -> Verdict<'a> {
         let (source, item) = (request.source, request.item.expect("the request comes from inside"));
         if request.goal == Goal::Stay || self.holds(&request) {
@@ -192,7 +188,8 @@ impl<'a> Run<'a, '_> {
                 self.at(source).ask_again(cancelled);
             }
             if request.goal == Goal::Stay {
-                self.stay(source, item, request.event);
+                self.step.stayed.push(source);
+                self.run_body(source, item, request.event, None);
             }
             return Verdict::Stayed;
         }
