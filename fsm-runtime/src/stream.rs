@@ -28,6 +28,17 @@ pub(crate) enum Origin {
     Loaded,
 }
 
+/// Adds one to a counter, and gives what it held.
+fn count(counter: &AtomicUsize) -> u64 {
+    #[cfg(target_has_atomic = "ptr")]
+    let count = counter.fetch_add(1, Ordering::Relaxed);
+    #[cfg(not(target_has_atomic = "ptr"))]
+    let count = counter.load(Ordering::Relaxed);
+    #[cfg(not(target_has_atomic = "ptr"))]
+    counter.store(count.wrapping_add(1), Ordering::Relaxed);
+    count as u64
+}
+
 impl Stream {
     /// The stream of a seed.
     #[inline]
@@ -41,27 +52,18 @@ impl Stream {
     /// where `std` has no source of randomness.
     pub fn unique() -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
-        #[cfg(target_has_atomic = "ptr")]
-        let count = COUNT.fetch_add(1, Ordering::Relaxed);
-        #[cfg(not(target_has_atomic = "ptr"))]
-        let count = COUNT.load(Ordering::Relaxed);
-        #[cfg(not(target_has_atomic = "ptr"))]
-        COUNT.store(count.wrapping_add(1), Ordering::Relaxed);
-        Self { origin: Origin::Arbitrary, ..Self::seeded(count as u64 ^ launch_key()) }
+        Self::arbitrary(count(&COUNT))
     }
 
     /// A stream for a machine that is being loaded. It is none of those of [`Stream::unique`], and uses none of them up.
     #[cfg(feature = "serde")]
     pub(crate) fn spare() -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
-        let count = core::cfg_select! {
-            target_has_atomic = "ptr" => COUNT.fetch_add(1, Ordering::Relaxed),
-            _ => {{
-                COUNT.store(COUNT.load(Ordering::Relaxed).wrapping_add(1), Ordering::Relaxed);
-                COUNT.load(Ordering::Relaxed)
-            }}
-        };
-        Self { origin: Origin::Arbitrary, ..Self::seeded(!(count as u64) ^ launch_key()) }
+        Self::arbitrary(!count(&COUNT))
+    }
+
+    fn arbitrary(number: u64) -> Self {
+        Self { origin: Origin::Arbitrary, ..Self::seeded(number ^ launch_key()) }
     }
 
     /// A new stream made from this one, and chosen if this one is.

@@ -228,7 +228,7 @@ impl<'a> Image<'a> {
             None
         } else if node.has(flag::SUB) {
             let has_run = self.words[node.last as usize] != 0;
-            (has_run || self.is_entered(node)).then_some(Fact::HasRun(has_run))
+            (has_run || self.occupied(node).is_some()).then_some(Fact::HasRun(has_run))
         } else if node.has(flag::INLINE | flag::STACK) {
             self.view().last_child(node).map(|child| Fact::Last(child.id))
         } else {
@@ -282,7 +282,8 @@ impl<'a> Image<'a> {
 
     /// A state that holds no timer back has been tested for none of the time on a clock that has passed an `after`.
     fn untested(&self, node: &Node) -> Option<u64> {
-        let has_ended = |timer: &Timer| timer.kind == TimerKind::After && self.time(timer.elapsed) >= self.length(timer);
+        let has_ended =
+            |timer: &Timer| timer.kind == TimerKind::After && self.time(timer.elapsed) >= self.length(timer);
         let cell = if node.has(flag::HOLDS_BACK) {
             Some(node.untested_time())
         } else {
