@@ -124,7 +124,7 @@ fn a_when_that_has_fired_does_not_fire_again_but_a_new_one_does() {
     editions! { world;
         Old { State Fight { transition stay when world.hp < 25 do { world.say(world.hp); }; } }
         Renamed { State Fight { transition stay when health(world) < 25 do { world.say(world.hp); }; } }
-        Rewritten { let health: u32 = 0; State Fight { transition stay when *health < 30 do { world.say(health); }; } }
+        Rewritten { let health: u32 = 0; State Fight { transition stay when *health < 25 do { world.say(health); }; } }
         Added {
             State Fight {
                 transition stay when world.hp < 20 do { world.say("new"); };
@@ -184,4 +184,78 @@ fn a_period_that_is_tuned_keeps_its_progress() {
     assert_eq!(ticks::<Tuned>(&old, &[9_999, 1]), "| crop tax | Farm");
     assert_eq!([ticks::<Short>(&old, &[1, 9_000]), ticks::<Computed>(&old, &[1, 9_000])], ["crop tax | | Farm"; 2]);
     assert_eq!(ticks::<Long>(&aged::<Old>(&[610_000]), &[689_000, 1000]), "| crop tax | Farm");
+}
+
+#[test]
+fn a_line_that_takes_the_place_of_an_unrelated_one_starts_afresh() {
+    editions! { world;
+        Old {
+            State Up {
+                latency 9s;
+                transition Down on Go;
+                transition stay when world.hp < 25 do { world.say("ouch"); };
+                transition stay after 1s do { world.say("warn"); };
+                OnEvery(600s) { world.say("restock"); }
+            }
+            State Down {}
+        }
+        New {
+            State Up {
+                latency 9s;
+                transition Down on Back;
+                transition stay when world.log.len() < 5 do { world.say("quiet"); };
+                transition stay after 1.5s do { world.say("reward"); };
+                OnEvery(10s) { world.say("poison"); }
+            }
+            State Down {}
+        }
+    }
+    let mut old = aged::<Old>(&[580_000]);
+    old.send(Go, &mut World::default()).unwrap();
+    assert_eq!(ticks::<New>(&old, &[9000, 1000]), "quiet reward | poison | Up");
+}
+
+/// A save of format version 1 whose state `Up` has these entries.
+fn version_1(entries: &str) -> serde_json::Value {
+    let states = format!(r#"{{ "self": [{{ "entered": ["Up"] }}], "Up": [{entries}] }}"#);
+    let progress = format!(r#"{{ "status": "running", "states": {states}, "stream": null }}"#);
+    serde_json::from_str(&format!(r#"{{ "version": 1, "progress": {progress} }}"#)).unwrap()
+}
+
+#[track_caller]
+fn ticks_from_version_1<New: Saved>(entries: &str, times: &[u64]) -> String {
+    ticks::<New>(&from_json::<New>(&version_1(entries).to_string()).unwrap(), times)
+}
+
+#[test]
+fn a_line_that_a_version_1_save_does_not_name_keeps_clear_of_a_removed_one() {
+    editions! { world;
+        Dying { State Up { transition Down when world.hp < 99; } State Down {} }
+        Crushed { State Up { latency 1s; transition Down on Back; } State Down {} }
+        Attacking { State Up { latency 1s; transition Down on Go if world.hp > 1000; } State Down {} }
+        Booming { State Up { transition stay after 2s do { world.say("boom"); }; } }
+    }
+    let wait = |line: &str| format!(r#"{{ "wait": {{ "line": "{line}", "elapsed": 0, "event": null }} }}"#);
+    assert_eq!(ticks_from_version_1::<Dying>(r#"{ "latched": "when world.hp < 150" }"#, &[1]), "| Down");
+    assert_eq!(ticks_from_version_1::<Crushed>(&wait("Down on Go"), &[1000]), "| Up");
+    assert_eq!(ticks_from_version_1::<Attacking>(&wait("Shop on Go if world.hp > 0"), &[1000]), "| Up");
+    let spent = r#"{ "clock": 1200000000 }, { "latched": "stay after 1s" }"#;
+    assert_eq!(ticks_from_version_1::<Booming>(spent, &[800]), "boom | Up");
+}
+
+#[test]
+fn a_period_that_was_a_little_short_in_a_version_1_save_still_ends() {
+    editions! { world; Ticking { State Up { transition stay every 100ms do { world.say("tick"); }; } } }
+    let said =
+        |nanos: u64| ticks_from_version_1::<Ticking>(&format!(r#"{{ "elapsed": ["every 0.1s", {nanos}] }}"#), &[16]);
+    assert_eq!([said(99_999_996), said(100_000_000)], ["tick | Up", "| Up"]);
+}
+
+#[test]
+fn an_after_that_is_tuned_to_before_the_saved_clock_passes_on_no_more_than_a_tick() {
+    editions! { world;
+        Old { State Up { transition Down after 600s; } State Down {} }
+        New { State Up { transition Down after 10s; } State Down { OnEnter { world.say(fsm.time_in_state().as_millis()); } } }
+    }
+    assert_eq!(ticks::<New>(&aged::<Old>(&[580_000]), &[16]), "16 | Down");
 }

@@ -96,7 +96,7 @@ fn an_instance_follows_renames_and_edits_through_a_save_and_a_reload_alike() {
         [["BODY", "HOST"], ["WELL", "ALIVE"], ["GONE", "DEAD"]].map(|[new, old]| StateDef::new(new).was(old));
     let editions = [
         (slow(body, well.was("FINE"), gone, &[["WELL", "GONE", "KILL"]]), "GONE"),
-        (plain(&[["ALIVE", "DEAD", "CRUSH"], ["ALIVE", "DEAD", "SLAY"]]), "DEAD"),
+        (plain(&[["ALIVE", "DEAD", "CRUSH"], ["ALIVE", "DEAD", "SLAY"]]), "ALIVE"),
         (plain(&[["ALIVE", "DEAD", "CRUSH"]]), "ALIVE"),
     ];
     for (definition, expected) in editions {

@@ -4,7 +4,8 @@ use alloc::{boxed::Box, format, string::ToString, vec::Vec};
 use core::fmt;
 use core::marker::PhantomData;
 
-use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::value::UnitDeserializer;
+use serde::de::{DeserializeOwned, DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::roster::Roster;
@@ -15,7 +16,7 @@ use crate::machine::forget_loading;
 use crate::save::{self, Decoder, Load, LoadError, Packed, SavedStream, VERSION, check_version};
 use crate::stream::Origin;
 
-impl<'de, M: Machine + Deserialize<'de>, D: Deserialize<'de>> Deserialize<'de> for Crowd<M, D> {
+impl<'de, M: Machine + Deserialize<'de>, D: DeserializeOwned> Deserialize<'de> for Crowd<M, D> {
     fn deserialize<R: Deserializer<'de>>(deserializer: R) -> Result<Self, R::Error> {
         Reader::<M, D, Plainly>::new().read(deserializer)
     }
@@ -28,7 +29,7 @@ impl<M: Load, D> Crowd<M, D> {
     /// If the save is damaged, or an agent does not fit. [`LoadError::Agent`] says which.
     pub fn load<'de, R: Deserializer<'de>>(deserializer: R) -> Result<Self, LoadError>
     where
-        D: Deserialize<'de>,
+        D: DeserializeOwned,
     {
         let mut reader = Reader::<M, D, WithCause>::new();
         reader.read(deserializer).map_err(|error| reader.cause.unwrap_or_else(|| unreadable(&error)))
@@ -128,7 +129,7 @@ fn required<T, E: Error>(value: &mut Option<T>, name: &'static str) -> Result<T,
     value.take().ok_or_else(|| E::missing_field(name))
 }
 
-impl<'de, M: Machine, D: Deserialize<'de>, How: Method<'de, M>> Reader<M, D, How> {
+impl<'de, M: Machine, D: DeserializeOwned, How: Method<'de, M>> Reader<M, D, How> {
     fn new() -> Self {
         Self {
             version: None,
@@ -197,6 +198,10 @@ impl<'de, M: Machine, D: Deserialize<'de>, How: Method<'de, M>> Reader<M, D, How
 
     fn agent<R: Deserializer<'de>>(&mut self, deserializer: R) -> Result<(), R::Error> {
         deserializer.deserialize_struct("Agent", &["id", "machine", "payload"], Level::Agent.of(self))?;
+        if self.agent.2.is_none() && self.version.is_none_or(|version| version == 1) {
+            // TOML leaves out data that is `None`.
+            self.agent.2 = D::deserialize(UnitDeserializer::<R::Error>::new()).ok();
+        }
         let (machine, data) = (required(&mut self.agent.1, "machine")?, required(&mut self.agent.2, "payload")?);
         let id = required(&mut self.agent.0, "id")?;
         self.agents.get_or_insert_default().push((id, machine, data));
@@ -229,7 +234,7 @@ impl Level {
 /// Reads one part of the save into the reader.
 struct Part<'r, M, D, How>(Level, &'r mut Reader<M, D, How>);
 
-impl<'de, M: Machine, D: Deserialize<'de>, How: Method<'de, M>> DeserializeSeed<'de> for Part<'_, M, D, How> {
+impl<'de, M: Machine, D: DeserializeOwned, How: Method<'de, M>> DeserializeSeed<'de> for Part<'_, M, D, How> {
     type Value = ();
 
     fn deserialize<R: Deserializer<'de>>(self, deserializer: R) -> Result<(), R::Error> {
@@ -245,7 +250,7 @@ impl<'de, M: Machine, D: Deserialize<'de>, How: Method<'de, M>> DeserializeSeed<
     }
 }
 
-impl<'de, M: Machine, D: Deserialize<'de>, How: Method<'de, M>> Visitor<'de> for Part<'_, M, D, How> {
+impl<'de, M: Machine, D: DeserializeOwned, How: Method<'de, M>> Visitor<'de> for Part<'_, M, D, How> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

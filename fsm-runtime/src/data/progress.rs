@@ -244,14 +244,12 @@ impl<'r, 'a, V: Vocabulary, O: Watch + ?Sized> LoadedRun<'r, 'a, V, O> {
             && active.iter().all(|state| self.fsm.view().credits(state) > 0)
     }
 
-    /// A transition that is new, and has the destination of the one that waited, or else its event.
+    /// A transition that is new, and has the event of the one that waited.
     fn edited(&self, state: &Node, wait: &Wait) -> Option<u32> {
         let is_new = |&(_, event, target): &(u32, V::Event, &Node)| {
             !wait.known.iter().any(|known| known.0 == event.name() && self.is_named(target, &known.1))
         };
-        let new = || self.transitions(state).filter(is_new);
-        let same_destination = new().find(|it| self.is_named(it.2, &wait.destination));
-        same_destination.or_else(|| new().find(|it| it.1.name() == wait.event)).map(|(route, ..)| route)
+        self.transitions(state).filter(is_new).find(|it| it.1.name() == wait.event).map(|(route, ..)| route)
     }
 
     /// Asks again for the transition, if it is still there or has been edited. It is taken at once if the latency has gone.

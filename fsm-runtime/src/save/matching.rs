@@ -4,6 +4,8 @@
 
 use alloc::{collections::BTreeMap, collections::BTreeSet, vec::Vec};
 
+use fsm_model::chart::Target;
+
 use super::names::{Keys, Names, squeezed};
 
 /// What a line waits for.
@@ -96,17 +98,31 @@ impl<'a> Line<'a> {
         self.detail.split(|character| !is_in_word(character)).filter(|word| !word.is_empty())
     }
 
-    /// Whether the other's trigger could be this one's after an edit, going by the triggers alone.
+    /// Whether the other's trigger could be this one's after one edit, going by the triggers alone.
     fn resembles(&self, other: &Self) -> bool {
-        let signs = |line: &Self| squeezed(line.detail).filter(|&it| !is_in_word(it) && it != '.' && it != '*');
-        let has_names_of = |line: &Self, other: &Self| {
-            other.words().all(|word| word.starts_with(char::is_numeric) || line.words().any(|own| own == word))
+        let is_number = |word: &&str| word.starts_with(char::is_numeric);
+        let is_within = |percent: u64| {
+            let times = self.nanos().zip(other.nanos());
+            times.is_none_or(|(old, new)| old.abs_diff(new) <= (old.min(new) / 100).saturating_mul(percent))
         };
-        match (self.kind, self.nanos().zip(other.nanos())) {
-            (Kind::When, _) => signs(self).eq(signs(other)) || has_names_of(self, other) || has_names_of(other, self),
-            (Kind::After, Some((old, new))) => old.max(new) / 2 <= old.min(new),
-            (Kind::Handler, _) => false,
-            _ => true,
+        match self.kind {
+            Kind::When => {
+                let operators = |line: &Self| squeezed(line.detail).filter(|&it| "<>=!&|".contains(it));
+                let has_names_of = |line: &Self, other: &Self| {
+                    other.words().all(|word| is_number(&word) || line.words().any(|own| own == word))
+                };
+                let has_same_numbers = self.words().filter(is_number).eq(other.words().filter(is_number));
+                let is_renamed = has_same_numbers && operators(self).eq(operators(other));
+                is_renamed || has_names_of(self, other) || has_names_of(other, self)
+            }
+            Kind::Event => {
+                let mut variants = self.words().filter(|word| word.starts_with(char::is_uppercase));
+                other.detail == "_" || variants.any(|variant| other.words().any(|word| word == variant))
+            }
+            Kind::After => is_within(25),
+            Kind::Every | Kind::OnEvery => self.target == Some("fuzzy") || is_within(100),
+            Kind::Handler => false,
+            Kind::Polled | Kind::OnEnter | Kind::OnDone => true,
         }
     }
 
@@ -143,15 +159,24 @@ impl<Text: AsRef<str>> Names<'_, Text> {
         }
         let (target, trigger) = (self.is_same_target(old, new), old.has_trigger_of(new));
         let code = old.hash.is_some() && old.hash == new.hash;
+        let guard = squeezed(old.guard).eq(squeezed(new.guard));
         let is_edit = match (target, trigger) {
             (true, true) => true,
             (true, false) => code || old.resembles(new),
             // Two `after` lines often have the same time and nothing else in common.
-            (false, true) => code || old.kind != Kind::After,
+            (false, true) => code || (guard && old.kind != Kind::After),
             (false, false) => false,
         };
-        let guard = squeezed(old.guard).eq(squeezed(new.guard));
         is_edit.then(|| (!target, !code, !trigger, !guard, old.distance(new)))
+    }
+
+    /// Whether this is a `when` line that cannot have fired in a state that is still entered.
+    fn leaves_at_once(&self, line: &Line<'_>, row: u32) -> bool {
+        line.kind == Kind::When && {
+            let edge = &self.chart.edges[row as usize];
+            let leaves = matches!(edge.target, Target::State(target) if !self.chart.contains(edge.source, target));
+            leaves && edge.guard.is_none() && edge.chance.is_none() && self.chart.state(edge.source).latency.is_none()
+        }
     }
 
     /// The row of each of the `saved` names that the machine still has.
@@ -173,6 +198,9 @@ impl<Text: AsRef<str>> Names<'_, Text> {
             let is_whole = old.target.is_some() || old.kind == Kind::OnEvery;
             let mut alike = 0;
             for (row, _, new) in lines.iter().filter(|(_, is_option, _)| is_whole || !is_option) {
+                if !is_whole && !old.has_trigger_of(new) && self.leaves_at_once(new, *row) {
+                    continue;
+                }
                 alike += usize::from(old.has_trigger_of(new));
                 let number = if is_whole { new.number } else { alike };
                 let difference = self.difference(&old, new);

@@ -238,3 +238,27 @@ fn a_damaged_packed_value_is_an_error_or_some_value() {
     }
     assert!(refusals > save.len() * 11, "{refusals}");
 }
+
+#[test]
+fn a_type_that_reads_itself_from_a_borrowed_str_loads() {
+    #[derive(Clone, Debug, PartialEq, Serialize)]
+    struct Colour(String);
+
+    impl<'de> Deserialize<'de> for Colour {
+        fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            <&str>::deserialize(deserializer).map(|text| Self(text.into()))
+        }
+    }
+    // The `None` has text formats pack it too.
+    let value = (Colour("ff8800".into()), None::<u8>);
+    for format in ALL {
+        assert_eq!(changed(format, value.clone()), Ok(value.clone()), "{format:?}");
+    }
+}
+
+#[test]
+fn a_float_that_no_longer_fits_is_an_error() {
+    for format in ALL {
+        assert!(changed::<f32>(format, 1e300_f64).is_err(), "{format:?}");
+    }
+}

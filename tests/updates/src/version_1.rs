@@ -107,3 +107,20 @@ fn a_machine_loads_after_an_update() {
         assert_eq!(*log, ["period"], "{format:?}");
     }
 }
+
+#[test]
+fn a_crowd_loads_though_toml_has_left_out_data_that_is_none() {
+    state_machine! { #[derive(Deserialize)] machine Idler() { State Idle {} } }
+    let agent = |id: u64, data: &str| {
+        format!(
+            "[[agents]]\nid = {id}\n{data}\nmachine = {{ version = 1, progress = {{ status = 'new', states = {{}} }} }}\n"
+        )
+    };
+    let mut ids = Crowd::new();
+    let [first, second] = [(); 2].map(|()| ids.insert(Idler::new(), ()).to_bits());
+    let head =
+        "version = 1\nspare_ids = []\nretired_indices = []\nseeds = { state = '0000000000000007', seeded = true }\n";
+    let save = [head.into(), agent(first, ""), agent(second, "data = 1")].concat();
+    let crowd: Crowd<Idler, Option<u8>> = Format::Toml.load(save.as_bytes()).unwrap();
+    assert_eq!(crowd.data(), [None, Some(1)]);
+}

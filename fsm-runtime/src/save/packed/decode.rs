@@ -3,8 +3,8 @@
 use alloc::{string::String, vec::Vec};
 
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
-use serde::de::{DeserializeSeed, Error as _, MapAccess, SeqAccess, Unexpected, Visitor};
-use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
+use serde::de::{DeserializeOwned, DeserializeSeed, Error as _, MapAccess, SeqAccess, Unexpected, Visitor};
+use serde::{Deserializer, forward_to_deserialize_any};
 
 use super::{Error, MAX_DEPTH, Packed, tag};
 
@@ -15,7 +15,7 @@ pub(crate) struct Decoder {
 }
 
 impl Decoder {
-    pub fn unpack<'de, T: Deserialize<'de>>(&mut self, packed: Packed<'_>) -> Result<T, Error> {
+    pub fn unpack<T: DeserializeOwned>(&mut self, packed: Packed<'_>) -> Result<T, Error> {
         let mut input = Input { bytes: &packed.0, at: 0, names: &mut self.names, depth: 0 };
         let value = T::deserialize(&mut input)?;
         if input.at == input.bytes.len() { Ok(value) } else { Err(damaged()) }
@@ -26,10 +26,11 @@ fn damaged() -> Error {
     Error::custom("a packed value is damaged")
 }
 
-struct Input<'n> {
-    bytes: &'n [u8],
+/// It lends its text and bytes, since a type that owns its data may still read it through a `&str`.
+struct Input<'de> {
+    bytes: &'de [u8],
     at: usize,
-    names: &'n mut Vec<String>,
+    names: &'de mut Vec<String>,
     depth: u32,
 }
 
@@ -37,7 +38,7 @@ fn text(bytes: &[u8]) -> Result<&str, Error> {
     str::from_utf8(bytes).map_err(|_| damaged())
 }
 
-impl<'de, 'n> Input<'n> {
+impl<'de> Input<'de> {
     fn peek(&self) -> Result<u8, Error> {
         self.bytes.get(self.at).copied().ok_or_else(damaged)
     }
@@ -71,7 +72,7 @@ impl<'de, 'n> Input<'n> {
     }
 
     /// The bytes that follow a length.
-    fn sized(&mut self) -> Result<&'n [u8], Error> {
+    fn sized(&mut self) -> Result<&'de [u8], Error> {
         let len: usize = self.number()?;
         let bytes = self.bytes[self.at..].get(..len).ok_or_else(damaged)?;
         self.at += len;
@@ -129,8 +130,8 @@ impl<'de, 'n> Input<'n> {
             },
             tag::F32 => visitor.visit_f32(f32::from_le_bytes(self.array()?)),
             tag::F64 => visitor.visit_f64(f64::from_le_bytes(self.array()?)),
-            tag::TEXT => visitor.visit_str(text(self.sized()?)?),
-            tag::BYTES => visitor.visit_bytes(self.sized()?),
+            tag::TEXT => visitor.visit_borrowed_str(text(self.sized()?)?),
+            tag::BYTES => visitor.visit_borrowed_bytes(self.sized()?),
             _ => visitor.visit_str(self.name(tag)?),
         }
     }
@@ -148,7 +149,7 @@ macro_rules! required {
 
 type Name = &'static str;
 
-impl<'de> Deserializer<'de> for &mut Input<'_> {
+impl<'de> Deserializer<'de> for &mut Input<'de> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -207,7 +208,7 @@ impl<'de> Deserializer<'de> for &mut Input<'_> {
     forward_to_deserialize_any!(identifier ignored_any);
 }
 
-impl<'de> SeqAccess<'de> for Input<'_> {
+impl<'de> SeqAccess<'de> for Input<'de> {
     type Error = Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
@@ -215,7 +216,7 @@ impl<'de> SeqAccess<'de> for Input<'_> {
     }
 }
 
-impl<'de> MapAccess<'de> for Input<'_> {
+impl<'de> MapAccess<'de> for Input<'de> {
     type Error = Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
@@ -228,12 +229,12 @@ impl<'de> MapAccess<'de> for Input<'_> {
 }
 
 /// A variant with fields, as a map of one entry.
-struct Variant<'a, 'n> {
-    input: &'a mut Input<'n>,
+struct Variant<'a, 'de> {
+    input: &'a mut Input<'de>,
     has_key: bool,
 }
 
-impl<'de> MapAccess<'de> for Variant<'_, '_> {
+impl<'de> MapAccess<'de> for Variant<'_, 'de> {
     type Error = Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {

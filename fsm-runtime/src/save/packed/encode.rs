@@ -133,7 +133,8 @@ impl Serializer for &mut Encoder {
     }
 
     fn serialize_f64(self, number: f64) -> Done {
-        self.float(tag::F64, &number.to_le_bytes(), number.is_finite())
+        // If its type became `f32`, a text format would read one that is too large as infinite.
+        self.float(tag::F64, &number.to_le_bytes(), (number as f32).is_finite())
     }
 
     fn serialize_bool(self, value: bool) -> Done {
