@@ -199,7 +199,7 @@ fn a_line_that_takes_the_place_of_an_unrelated_one_starts_afresh() {
             }
             State Down {}
         }
-        New {
+        Updated {
             State Up {
                 latency 9s;
                 transition Down on Back;
@@ -212,7 +212,7 @@ fn a_line_that_takes_the_place_of_an_unrelated_one_starts_afresh() {
     }
     let mut old = aged::<Old>(&[580_000]);
     old.send(Go, &mut World::default()).unwrap();
-    assert_eq!(ticks::<New>(&old, &[9000, 1000]), "quiet reward | poison | Up");
+    assert_eq!(ticks::<Updated>(&old, &[9000, 1000]), "quiet reward | poison | Up");
 }
 
 /// A save of format version 1 whose state `Up` has these entries.
@@ -255,7 +255,7 @@ fn a_period_that_was_a_little_short_in_a_version_1_save_still_ends() {
 fn an_after_that_is_tuned_to_before_the_saved_clock_passes_on_no_more_than_a_tick() {
     editions! { world;
         Old { State Up { transition Down after 600s; } State Down {} }
-        New { State Up { transition Down after 10s; } State Down { OnEnter { world.say(fsm.time_in_state().as_millis()); } } }
+        Updated { State Up { transition Down after 10s; } State Down { OnEnter { world.say(fsm.time_in_state().as_millis()); } } }
     }
-    assert_eq!(ticks::<New>(&aged::<Old>(&[580_000]), &[16]), "16 | Down");
+    assert_eq!(ticks::<Updated>(&aged::<Old>(&[580_000]), &[16]), "16 | Down");
 }

@@ -28,7 +28,8 @@ fn is_triggered(line: &Item) -> bool {
 impl Entered<'_> {
     /// Whether a `when` or `after` line may ask now.
     pub fn may_ask(&self, line: Site) -> bool {
-        !self.used_up.contains(&line) && !(self.unserved.contains(&line) && self.wait.is_some())
+        let awaits_its_turn = self.unserved.contains(&line) && self.wait.is_some();
+        !self.used_up.contains(&line) && !awaits_its_turn
     }
 
     pub fn use_up(&mut self, line: Site) {

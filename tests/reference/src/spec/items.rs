@@ -153,7 +153,7 @@ impl Inventor<'_> {
                 }
             }
         }
-        if self.percent(14) {
+        if self.percent(if spec[self.state].kind == Kind::Parallel { 60 } else { 14 }) {
             self.add_rivals();
         }
         if spec.uses.queue && self.hears() && self.percent(12) {
@@ -166,6 +166,9 @@ impl Inventor<'_> {
     /// Adds `when` lines or timed ones that may fire together, some of them with the same trigger.
     fn add_rivals(&mut self) {
         let (are_timed, mut last) = (self.percent(55), None);
+        let mut inward = self.plain_goals();
+        inward
+            .retain(|&goal| self.spec[self.state].kind == Kind::Parallel && self.spec.keeps_entered(self.state, goal));
         for _ in 0..self.rng.usize(2..4) {
             let trigger = match last.filter(|_| self.percent(25)) {
                 Some(same) => same,
@@ -173,7 +176,11 @@ impl Inventor<'_> {
                 None if self.percent(60) => Trigger::After(self.time()),
                 None => Trigger::Every(self.time()),
             };
-            let effect = if self.percent(40) { Effect::Go(Goal::Stay) } else { self.effect() };
+            let effect = match () {
+                () if !inward.is_empty() && self.percent(70) => Effect::Go(pick(self.rng, &inward)),
+                () if self.percent(40) => Effect::Go(Goal::Stay),
+                () => self.effect(),
+            };
             self.add_line(trigger, effect);
             last = Some(trigger);
         }
