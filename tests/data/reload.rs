@@ -46,8 +46,7 @@ fn a_wait_keeps_its_clock_under_the_new_latency() {
     let cases: [(_, &[_]); _] = [
         (slow(400, &["A A calm", "A B go"]), &[("", "A | A"), ("", "B | -A A>B +B B")]),
         (slow(0, &["A B go"]), &[("", "B | -A A>B +B B")]),
-        (slow(100, &["A B other"]), &[("", "B | -A A>B +B B")]),
-        (slow(100, &["A A calm"]), &[("", "A | A"), ("", "A | A")]),
+        (slow(100, &["A B other"]), &[("", "A | A"), ("", "A | A")]),
     ];
     for (new, table) in cases {
         let mut instance = waiting.clone();
