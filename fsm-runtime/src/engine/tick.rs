@@ -106,7 +106,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     }
 
     /// Steps 1 and 2 of one state.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     pub(super) fn begin_tick<L: Place<M>, P: Place<M>>(&mut self, leaf: Id, state: Id) -> Progress {
         let node = node!(self, P, state);
         if has!(P, node, flag::TIMED) {
@@ -200,7 +200,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     }
 
     /// The fuzzy step and step 4 of one state.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     pub(super) fn end_tick<L: Place<M>, P: Place<M>>(
         &mut self,
         leaf: Id,
