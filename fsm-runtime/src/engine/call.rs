@@ -326,7 +326,7 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     #[inline(never)]
     fn drain(&mut self) {
         let (mut raised, limit) = (0, MAX_RAISED.max(2 * u32::from(self.fsm.mail.room.raised)));
-        self.fsm.timing = Timing::ON_TIME;
+        self.fsm.timing = Timing::on_time();
         let (mut trail, mut follow_ups) = (Trail::of_events(M::NAMES), self.fsm.mail.len());
         loop {
             if core::mem::take(&mut self.fsm.has_moved) {

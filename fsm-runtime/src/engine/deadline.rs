@@ -15,10 +15,6 @@ pub(crate) struct Stops {
     pub lines: u64,
 }
 
-impl Stops {
-    pub const NONE: Self = Self { periods: 0, lines: 0 };
-}
-
 impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
     /// Where time stops for `state`. `leaf` was its track's leaf as the tick began, and the states from `next` on have yet to tick.
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -165,7 +165,7 @@ impl<'a, M: Model> Fsm<'a, M> {
             ends: (ROOT, ROOT),
             origin: ROOT,
             cut: Flow::ON,
-            timing: Timing::ON_TIME,
+            timing: Timing::on_time(),
             new_depths: None,
             has_spared_states: false,
             snapshot: None,

@@ -160,7 +160,7 @@ pub struct Report {
 impl Report {
     /// Nothing happened.
     pub const IDLE: Self =
-        Self { verdict: Verdict::Ignored, has_moved: false, is_done: false, fault: None, timing: Timing::ON_TIME };
+        Self { verdict: Verdict::Ignored, has_moved: false, is_done: false, fault: None, timing: Timing::on_time() };
 }
 
 /// A machine that can run inside one whose events are `E`.
@@ -259,7 +259,7 @@ impl<'l, E, P: Op<E>, R, O: Watch + ?Sized> Link<'l, E, P, R, O> {
     /// Lends what `fsm` has.
     #[inline(always)]
     pub fn new<M: Model<Event = E>>(op: P, fsm: &'l mut Fsm<'_, M>, recall: &'l mut R, observer: &'l mut O) -> Self {
-        let timing = Timing { late: fsm.timing.late, host_stops: fsm.timing.stops, ..Timing::ON_TIME };
+        let timing = Timing { late: fsm.timing.late, host_stops: fsm.timing.stops, ..Timing::on_time() };
         Self { op, dt: fsm.dt, timing, mail: fsm.mail.lend(), recall, observer }
     }
 }

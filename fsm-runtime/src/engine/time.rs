@@ -45,15 +45,19 @@ pub(crate) struct Timing {
 }
 
 impl Timing {
-    pub const ON_TIME: Self = Self {
-        late: 0,
-        latest_finish: u64::MAX,
-        host_stops: Stops::NONE,
-        stops: Stops::NONE,
-        before_owed_period: 0,
-        owing: ROOT,
-        has_put_off: false,
-    };
+    /// Nothing is late or stopped. A constant would be copied through the stack on every call, which stalls.
+    #[inline(always)]
+    pub const fn on_time() -> Self {
+        Self {
+            late: 0,
+            latest_finish: u64::MAX,
+            host_stops: Stops { periods: 0, lines: 0 },
+            stops: Stops { periods: 0, lines: 0 },
+            before_owed_period: 0,
+            owing: ROOT,
+            has_put_off: false,
+        }
+    }
 }
 
 impl<'a, M: Model> Fsm<'a, M> {
