@@ -145,3 +145,17 @@ fn deep_history_reaches_the_sub_machine_of_a_sub_machine() {
     boss.reset().unwrap();
     assert_eq!(strike(&boss), ComboState::Punch);
 }
+
+#[test]
+fn a_credit_that_leads_into_a_fuzzy_child_starts_its_inner_degrees() {
+    state_machine! {
+        machine Crew() {
+            concurrent;
+            State Dig { transition Calm; }
+            State Mood { fuzzy; State Calm { fuzzy; State Doze {} } }
+        }
+    }
+    let mut crew = Crew::new();
+    crew.process(Duration::ZERO).unwrap();
+    assert_eq!(crew.degree(CrewState::Doze), 1.0);
+}

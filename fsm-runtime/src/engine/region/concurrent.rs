@@ -187,6 +187,9 @@ impl<M: Handlers<C>, C, O: Watch + ?Sized> Run<'_, M, C, O> {
             if route.target == to.id {
                 self.enter_below::<W::To>(to.id);
             } else {
+                if has!(W::To, to, flag::FUZZY) {
+                    self.fsm.reset_degrees(to);
+                }
                 self.enter_to::<W::Target>(to.id, route.target);
             }
         }

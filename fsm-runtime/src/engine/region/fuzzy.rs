@@ -49,7 +49,7 @@ impl<M: Model> Fsm<'_, M> {
     }
 
     /// Starts afresh the degrees of a region and of those directly inside it, but for what their own `history` keeps.
-    fn reset_degrees(&mut self, owner: &Node) {
+    pub(super) fn reset_degrees(&mut self, owner: &Node) {
         let children = self.layout().children(owner);
         let has_history = owner.has(flag::IN_FUZZY) && owner.has(flag::HISTORY);
         if !(has_history && children.clone().any(|child| self.share(child) > 0.0)) {
