@@ -87,9 +87,8 @@ impl Expansion<'_> {
             quote!(#held #(+ <#subs as __fsm::Model>::HELD)* + #guessed)
         };
         let (needed_held, known_held, own_held) = (held(&subs, 0), held(&plain, 0), held(&plain, generic.len()));
-        let needed_queue = self.queue_needs(None);
-        let known_queue = self.queue_needs(Some(quote!(NONE)));
-        let own_queue = self.queue_needs(Some(quote!(GUESSED)));
+        let [needed_queue, known_queue, own_queue] =
+            self.queue_needs([None, Some(quote!(NONE)), Some(quote!(GUESSED))]);
         let needed_queue = match self.header.queue.map(usize::from) {
             Some(asked) => quote!(__fsm::QueueNeeds { asked: #asked, ..#needed_queue }),
             None => needed_queue,
@@ -125,8 +124,8 @@ impl Expansion<'_> {
         (needs, sizes)
     }
 
-    /// What the machine asks of the queue. A generic sub-machine's needs are the constant `stand_in`, if that is given.
-    fn queue_needs(&self, stand_in: Option<TokenStream>) -> TokenStream {
+    /// What the machine asks of the queue, once for each constant that stands in for a generic sub-machine's needs.
+    fn queue_needs<const N: usize>(&self, stand_ins: [Option<TokenStream>; N]) -> [TokenStream; N] {
         let bodies = &self.inline.bodies;
         let raises: usize = bodies.iter().map(usage::count_raises).sum();
         let timers = self.plan.timers.iter().filter(|timer| timer.raises).count();
@@ -135,14 +134,17 @@ impl Expansion<'_> {
         for (host, ty) in self.data.sub_types() {
             hosts_by_type.entry(ty.to_string()).or_insert((ty, BTreeSet::new())).1.insert(host);
         }
-        let subs = hosts_by_type.values().map(|(ty, hosts)| {
-            let copies = share(&self.plan.nodes, |node| usize::from(hosts.contains(&node.id))).total;
-            match stand_in.as_ref().filter(|_| generics::is_generic(&self.generics, ty)) {
-                Some(constant) => quote!(.with(__fsm::QueueNeeds::#constant, #copies)),
-                None => quote!(.with(<#ty as __fsm::Model>::QUEUE, #copies)),
-            }
-        });
-        quote!(__fsm::QueueNeeds { raises: #raises, timers: #timers, defers: #defers, asked: 0 } #(#subs)*)
+        let copies = |hosts: &BTreeSet<Id>| share(&self.plan.nodes, |node| usize::from(hosts.contains(&node.id))).total;
+        let subs: Vec<_> = hosts_by_type.values().map(|(ty, hosts)| (ty, copies(hosts))).collect();
+        stand_ins.map(|stand_in| {
+            let subs = subs.iter().map(|(ty, copies)| {
+                match stand_in.as_ref().filter(|_| generics::is_generic(&self.generics, ty)) {
+                    Some(constant) => quote!(.with(__fsm::QueueNeeds::#constant, #copies)),
+                    None => quote!(.with(<#ty as __fsm::Model>::QUEUE, #copies)),
+                }
+            });
+            quote!(__fsm::QueueNeeds { raises: #raises, timers: #timers, defers: #defers, asked: 0 } #(#subs)*)
+        })
     }
 
     fn sub_machine_methods(&self) -> Option<TokenStream> {

@@ -4,6 +4,9 @@ use super::Route;
 use super::flag::{self, Flags};
 use crate::chart::{Caller, Chart, Edge, Id, ROOT, Region, Target, Trigger};
 
+/// The routes that may leave their source entered.
+const MAY_STAY: Flags = flag::STAY | flag::INWARD | flag::BY_STACK | flag::BY_CREDIT;
+
 /// The route of one edge, without its timer and latch.
 pub(super) fn route<Text>(chart: Chart<'_, Text>, index: usize, flags: Flags) -> Route {
     let edge = &chart.edges[index];
@@ -83,7 +86,7 @@ pub(super) fn may_hold_back<Text>(chart: Chart<'_, Text>, state: Id, routes: &[R
     }
     let holds_back = |route: &Route| {
         let edge = &chart.edges[route.index as usize];
-        let may_stay = route.has(flag::STAY | flag::INWARD | flag::BY_STACK | flag::BY_CREDIT);
+        let may_stay = route.has(MAY_STAY);
         match edge.trigger {
             Trigger::After(_) => may_stay || edge.guard.is_some(),
             Trigger::Polled => may_stay && !edge.moves_membership(),
@@ -98,7 +101,7 @@ fn needs_latch<Text>(chart: Chart<'_, Text>, edge: &Edge<Text>, flags: Flags) ->
     match edge.trigger {
         Trigger::When(_) => true,
         Trigger::After(_) => {
-            flags & (flag::STAY | flag::INWARD | flag::BY_STACK | flag::BY_CREDIT) != 0
+            flags & MAY_STAY != 0
                 || edge.chance.is_some()
                 || edge.weight.is_some()
                 || chart.state(edge.source).latency.is_some()

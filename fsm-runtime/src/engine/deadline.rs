@@ -4,7 +4,7 @@ use fsm_model::chart::{Id, ROOT};
 use fsm_model::layout::{Node, Route, Timer, TimerKind, flag, nanos, tolerance};
 
 use super::{Fsm, Handlers, Model, Place, Run, Watch};
-use crate::live::facts::routes_of;
+use crate::live::facts::{lines_of, routes_of};
 
 /// Where time stops for a state, counted back from the end of the tick.
 #[derive(Clone, Copy)]
@@ -49,7 +49,7 @@ impl<'a, M: Model> Fsm<'a, M> {
     fn stops_within(&self, source: &'a Node, state: &Node, next: Id, mut stops: Stops) -> Stops {
         let has_ticked = source.contains(state.id);
         if source.has(flag::AFTER | flag::EVERY) && !source.has(flag::LATENCY) && (has_ticked || source.id >= next) {
-            for line in routes_of(*self.layout(), source).chunk_by(|left, right| left.line == right.line) {
+            for line in lines_of(*self.layout(), source) {
                 let due = self.due_in_this_tick(source, &line[0], has_ticked);
                 let interrupts = |route| self.would_interrupt(route, state);
                 if due > stops.periods && line.iter().any(|route| interrupts(route) || self.would_finish(route, state))

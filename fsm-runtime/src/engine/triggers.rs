@@ -5,7 +5,7 @@ use fsm_model::layout::{Route, flag, tolerance};
 
 use super::fsm::NO_REQUEST;
 use super::{Fsm, Model};
-use crate::live::facts::{latch, routes_of};
+use crate::live::facts::{latch, routes_of, unserved_bit};
 
 #[doc(hidden)]
 impl<M: Model> Fsm<'_, M> {
@@ -124,14 +124,14 @@ impl<M: Model> Fsm<'_, M> {
         let source = self.layout().node(route.source);
         let (word, bit) = latch(source, route);
         let is_behind_wait = has!(source, flag::LATENCY) && self.waiting(source).is_some();
-        !route.has(flag::LATCHED) || self.word(word) & (if is_behind_wait { bit | bit << 1 } else { bit }) == 0
+        !route.has(flag::LATCHED) || self.word(word) & (if is_behind_wait { bit | unserved_bit(bit) } else { bit }) == 0
     }
 
     #[inline(always)]
     fn set_latch(&mut self, route: &Route, is_used_up: bool, is_unserved: bool) {
         let source = self.layout().node(route.source);
         let (word, used_up) = latch(source, route);
-        let unserved = if has!(source, flag::LATENCY) { used_up << 1 } else { 0 };
+        let unserved = if has!(source, flag::LATENCY) { unserved_bit(used_up) } else { 0 };
         let word = self.word_mut(word);
         *word = *word & !(used_up | unserved) | (used_up * u16::from(is_used_up)) | (unserved * u16::from(is_unserved));
     }

@@ -293,10 +293,10 @@ impl<'a> Image<'a> {
     }
 
     fn lines(&self, node: &'a Node) -> impl Iterator<Item = Fact> {
-        let lines = routes_of(self.layout, node).chunk_by(|left, right| left.line == right.line).map(|line| &line[0]);
+        let lines = lines_of(self.layout, node).map(|line| &line[0]);
         let latched = lines.filter(|route| route.has(flag::LATCHED)).filter_map(|route| {
             let (word, bit) = latch(node, route);
-            let is_unserved = node.has(flag::LATENCY) && self.words[word] & bit << 1 != 0;
+            let is_unserved = node.has(flag::LATENCY) && self.words[word] & unserved_bit(bit) != 0;
             (self.words[word] & bit != 0)
                 .then_some(Fact::Latched(route.index))
                 .or(is_unserved.then_some(Fact::Unserved(route.index)))
@@ -329,8 +329,20 @@ pub(crate) fn routes_of<'a>(layout: Layout<'a>, node: &Node) -> &'a [Route] {
     &rest[..rest.partition_point(|route| route.source == node.id)]
 }
 
+/// The same, line by line. A line has a route for each of its options.
+#[inline]
+pub(crate) fn lines_of<'a>(layout: Layout<'a>, node: &Node) -> impl Iterator<Item = &'a [Route]> + use<'a> {
+    routes_of(layout, node).chunk_by(|left, right| left.line == right.line)
+}
+
 /// The word and the bit of a route's latch.
 #[inline(always)]
 pub(crate) fn latch(source: &Node, route: &Route) -> (usize, u16) {
     (source.latch_word() + usize::from(route.latch / 16), 1 << (route.latch % 16))
+}
+
+/// In a state with a latency, the bit beside a latch's says that the line has asked in vain.
+#[inline(always)]
+pub(crate) const fn unserved_bit(latch_bit: u16) -> u16 {
+    latch_bit << 1
 }

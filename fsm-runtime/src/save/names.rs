@@ -7,7 +7,7 @@ use core::time::Duration;
 use fsm_model::chart::{Caller, Chart, Id, ROOT, Region, Target, Time, Trigger};
 use fsm_model::layout::{Layout, Length, Node, Route, TimerKind};
 
-use crate::live::facts::routes_of;
+use crate::live::facts::lines_of;
 use crate::live::{Labels, Stored};
 
 /// The root's name. No state of a compiled machine can have it, and the machine itself may be renamed.
@@ -123,14 +123,13 @@ impl<'a, Text: AsRef<str>> Names<'a, Text> {
 
     /// A state's routes, each named by its target, trigger, guard and `do` block.
     pub fn routes(&self, layout: Layout<'_>, node: &Node) -> Keys {
-        let lines = routes_of(layout, node).chunk_by(|left, right| left.line == right.line);
-        let routes = lines.flat_map(|line| line.iter().enumerate());
+        let routes = lines_of(layout, node).flat_map(|line| line.iter().enumerate());
         Keys::new(node.routes, routes.map(|(option, route)| self.route_key(route, option > 0)))
     }
 
     /// A state's timers. That of a line has the line's name.
     pub fn timers(&self, layout: Layout<'_>, node: &Node) -> Keys {
-        let lines = routes_of(layout, node).chunk_by(|left, right| left.line == right.line).map(|line| &line[0]);
+        let lines = lines_of(layout, node).map(|line| &line[0]);
         let mut timed = lines.filter(|route| {
             matches!(self.chart.edges[route.index as usize].trigger, Trigger::After(_) | Trigger::Every(_))
         });

@@ -4,7 +4,7 @@ use fsm_model::layout::{Node, Route, flag};
 
 use super::Restorer;
 use crate::engine::{ON_DONE, ON_ENTER, REQUEST};
-use crate::live::facts::latch;
+use crate::live::facts::{latch, unserved_bit};
 use crate::save::LoadError;
 use crate::save::error::impossible;
 use crate::save::format::Entry;
@@ -69,7 +69,7 @@ impl<'a, Text: AsRef<str>> Restorer<'a, Text> {
             });
             let (word, bit) = latch(node, route);
             *self.word(word) |= match entry {
-                Entry::Unserved(_) if node.has(flag::LATENCY) => bit << 1,
+                Entry::Unserved(_) if node.has(flag::LATENCY) => unserved_bit(bit),
                 Entry::Latched(_) if !is_rearmed => bit,
                 _ => 0,
             };
